@@ -1,0 +1,1 @@
+"""Deep research on a laptop, with every sentence checked against its source."""

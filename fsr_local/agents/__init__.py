@@ -1,0 +1,1 @@
+"""The Context Builder, the Report Writer and the loop that they share."""

@@ -1,0 +1,1 @@
+"""Language models and small encoders: getting them and running them."""

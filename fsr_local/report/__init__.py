@@ -1,0 +1,1 @@
+"""Claims, their check, and the report that cites them."""

@@ -1,0 +1,1 @@
+"""Sentences, terms, language and the structure of a document."""

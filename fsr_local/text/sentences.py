@@ -1,0 +1,31 @@
+"""Where sentences begin and end."""
+
+import re
+
+import sentencex
+
+# A line break ends a sentence when the line is closed, or too short to have been wrapped, and the next
+# line does not carry on in lower case. Any other line break is a wrap.
+_HARD_BREAK = re.compile(r"(?:[.!?:。！？][\"”’')\]]*|^[^\n]{0,45}[^\s,;-])[ \t]*\n(?![ \t]*[a-zа-я(`])", re.M)
+
+
+def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
+    """The offsets of each sentence of one paragraph, without the space around it."""
+    spans = []
+    start = 0
+    for end in [*(found.end() for found in _HARD_BREAK.finditer(text)), len(text)]:
+        line = text[start:end].replace("\n", " ")
+        at = 0
+        for sentence in filter(None, map(str.strip, sentencex.segment(language, line))):
+            at = line.index(sentence, at) + len(sentence)
+            spans.append((start + at - len(sentence), start + at))
+        start = end
+    return spans
+
+
+def sentences(text: str, language: str = "en") -> list[str]:
+    return [one_line(text[start:end]) for start, end in sentence_spans(text, language)]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
