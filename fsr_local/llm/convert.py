@@ -18,8 +18,8 @@ from fsr_local.errors import ModelError
 
 
 def build_gguf(source: Path, target: Path, name: str) -> None:
-    """Write `target` from the publisher's files in the folder `source`, which is also the scratch space."""
-    with tempfile.TemporaryDirectory(dir=source) as scratch:
+    """Write `target` from the publisher's files in the folder `source`. Scratch files lie beside it."""
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         full = Path(scratch) / "bf16.gguf"
         _write_unquantized(source, full, name)
         settings = llama_cpp.llama_model_quantize_default_params()
@@ -27,7 +27,7 @@ def build_gguf(source: Path, target: Path, name: str) -> None:
         # The only switch that llama-cpp-python has for llama.cpp's line-per-tensor log.
         llama_cpp._logger.set_verbose(False)
         if llama_cpp.llama_model_quantize(os.fsencode(full), os.fsencode(target), ctypes.byref(settings)):
-            raise ModelError(f"llama.cpp could not quantize {name}. Check the free disk space and pull again.")
+            raise ModelError(f"llama.cpp could not quantize {name}. Free some disk space and try again.")
 
 
 def _write_unquantized(source: Path, target: Path, name: str) -> None:
@@ -45,7 +45,9 @@ def _write_unquantized(source: Path, target: Path, name: str) -> None:
         shapes = {key: tensors.get_slice(key).get_shape() for key in tensors.keys()}  # noqa: SIM118
     for key, shape in shapes.items():
         # llama.cpp wants its vectors, the norms, in float32.
-        kind, size = (gguf.GGMLQuantizationType.F32, 4) if len(shape) == 1 else (gguf.GGMLQuantizationType.BF16, 2)
+        kind, size = (
+            (gguf.GGMLQuantizationType.F32, 4) if len(shape) == 1 else (gguf.GGMLQuantizationType.BF16, 2)
+        )
         gguf_name = names.get_name(key, try_suffixes=(".weight",)) or key
         writer.add_tensor_info(gguf_name, shape, np.dtype(np.float32), size * int(np.prod(shape)), kind)
     writer.write_header_to_file()
@@ -90,7 +92,9 @@ def _add_vocabulary(writer: gguf.GGUFWriter, source: Path) -> None:
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
+    )
     writer.add_add_bos_token(False)
     writer.add_add_space_prefix(False)
     # The merges, the ids of the special tokens and the chat template.

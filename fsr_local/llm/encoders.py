@@ -58,11 +58,13 @@ class _Network:
         options.log_severity_level = 4
         try:
             tokenizer = Tokenizer.from_file(self._folder / "tokenizer.json")
-            session = onnxruntime.InferenceSession(self._folder / "model.onnx", options, ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(
+                self._folder / "model.onnx", options, ["CPUExecutionProvider"]
+            )
         except Exception as error:  # onnxruntime's errors share no narrower class.
             name = self._model.name
             raise ModelError(
-                f"The model in {self._folder} is damaged. Run `fsr models remove {name}`, then `fsr models pull {name}`."
+                f"{self._folder} is damaged. Run `fsr models remove {name}`, then `fsr models pull {name}`."
             ) from error
         tokenizer.padding = None
         tokenizer.truncation = Truncation(self._model.max_tokens)
