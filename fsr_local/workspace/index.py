@@ -21,7 +21,7 @@ from fsr_local.workspace.patterns import Pattern, fold
 T = TypeVar("T")
 
 VERSION = 1
-BLOCK_CHARS = 4000
+BLOCK_CHARS = 4000  # On the kernel docs, 1,000 and 2,000 gave the same median grep from a larger index.
 WAIT_SECONDS = 120  # Another process may be indexing a large workspace.
 
 _SCHEMA = f"""

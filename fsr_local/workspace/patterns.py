@@ -1,14 +1,17 @@
 """Regular expressions as ripgrep reads them, and the trigrams that a match must hold."""
 
 import re
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from fsr_local.errors import UsageError
 
 MAX_BRANCHES = 64  # A longer alternation rules out too few blocks to be worth asking the index.
-MAX_TRIGRAMS = 24
+MAX_TRIGRAMS = 24  # Keeps the query small when the pattern is a whole paragraph.
+# Linear can still be slow: (.?){3000}\d{30} takes 50 s a megabyte, where usual patterns take under 5 ms.
+MAX_SECONDS = 20
 
 # One piece of a valid pattern. What is not listed (nested classes, verbose mode) ends the analysis.
 _PIECE = re.compile(
@@ -37,13 +40,17 @@ class Pattern:
         self._found_in = _compile(("(?mi)" if ignore_case else "(?m)") + self._source)
         # An anchor at the edge of the text may hold for a line and not for the block around it.
         self._test_blocks = not _EDGE_OF_TEXT.search(self._source)
+        self._seconds = 0.0
 
-    def matches(self, block: str) -> Iterator[tuple[int, str]]:
+    def matches(self, block: str) -> list[tuple[int, str]]:
         """The matching lines of a block, each with its position from 0."""
-        if not self._test_blocks or self._found_in(block):
-            for position, line in enumerate(block.split("\n")):
-                if self._found_in(line):
-                    yield position, line
+        if self._seconds > MAX_SECONDS:
+            raise UsageError(f"The pattern is too slow: stopped after {MAX_SECONDS} s. Use smaller repeats.")
+        start = time.perf_counter()
+        lines = [] if self._test_blocks and not self._found_in(block) else block.split("\n")
+        found = [(position, line) for position, line in enumerate(lines) if self._found_in(line)]
+        self._seconds += time.perf_counter() - start
+        return found
 
     def trigram_query(self) -> str | None:
         """An FTS5 query that every folded block with a match satisfies; None if any block may match."""
@@ -67,7 +74,7 @@ def _compile(source: str) -> Callable[[str], bool]:
     except SchemaError as error:
         cause = str(error).strip().splitlines()[-1].split("rror: ")[-1].strip(" .")
         raise UsageError(
-            f"Bad pattern: {cause}. Put a backslash before special characters, or search for fixed text."
+            f"Bad pattern: {cause}. Simplify it, or put a backslash before special characters."
         ) from None
 
 

@@ -73,3 +73,11 @@ def test_bad_pattern_gets_one_line(source):
 
 def test_nested_repeats_do_not_backtrack():
     assert not list(Pattern("^(a+)+$").matches("a" * 100_000 + "b"))
+
+
+def test_search_stops_once_its_time_is_spent(monkeypatch):
+    monkeypatch.setattr("fsr_local.workspace.patterns.MAX_SECONDS", 0)
+    pattern = Pattern("a")
+    assert pattern.matches("a\n" * 1000)
+    with pytest.raises(UsageError, match="too slow"):
+        pattern.matches("a")
