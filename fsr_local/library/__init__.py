@@ -1,0 +1,6 @@
+"""The user's folders, read once and kept searchable."""
+
+from fsr_local.library.library import Library
+from fsr_local.library.records import Folder, Forgotten, Hit, Indexed, Skipped, Source
+
+__all__ = ["Folder", "Forgotten", "Hit", "Indexed", "Library", "Skipped", "Source"]

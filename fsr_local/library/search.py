@@ -1,0 +1,150 @@
+"""Ranks passages: BM25 over everything, then the encoder over the best."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from fsr_local.library import store
+from fsr_local.library.records import Hit
+from fsr_local.text.language import language_of
+from fsr_local.text.terms import terms
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+    from fsr_local.llm.encoders import Encoder, Floats
+
+SHORTLIST = 40
+CONTEXT_WEIGHT = 1.0
+ENCODER_WEIGHT = 0.5
+# FTS5's time grows with the square of a query's terms. A page of text has fewer than this.
+_MOST_TERMS = 200
+
+
+class _Candidate(NamedTuple):
+    id: int
+    language: str
+    hit: Hit
+
+
+class Scope:
+    """The sources that some folders hold, each text once, as the temporary table `scope`."""
+
+    def __init__(self, db: "Database", folders: Sequence[Path]) -> None:
+        db.conn.executescript(
+            "PRAGMA temp_store = MEMORY; DROP TABLE IF EXISTS temp.scope; "
+            "CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)"
+        )
+        chosen: dict[str, tuple[int, str]] = {}
+        for folder in folders:
+            # Of copies the shortest path stands for all: "report" rather than "backup/report (1)".
+            for digest, source, language in db.execute(
+                """SELECT hash, sources.id, language FROM folders JOIN members ON folder = folders.id
+                JOIN sources ON source = sources.id WHERE path = ? AND present AND problem = ''
+                ORDER BY length(origin), origin""",
+                [os.fsencode(folder)],
+            ):
+                chosen.setdefault(digest, (source, language))
+        ids = json.dumps(sorted(source for source, _ in chosen.values()))
+        db.execute("INSERT INTO scope SELECT value FROM json_each(?)", [ids])
+        counts = Counter(language for _, language in chosen.values())
+        self.languages = [language for language, _ in counts.most_common()]
+
+
+def search(
+    db: "Database", scope: Scope, query: str, limit: int, language: str | None, fuse: bool
+) -> list[Hit]:
+    language = language or language_of(query, scope.languages)
+    wanted = _query_terms(query, language, scope.languages)
+    if not wanted or limit < 1:
+        return []
+    candidates = _matches(db, wanted, max(limit, SHORTLIST) if fuse else limit)
+    hits = _fused(db, query, language, candidates) if fuse else [candidate.hit for candidate in candidates]
+    return hits[:limit]
+
+
+def _query_terms(query: str, language: str, held: Sequence[str]) -> list[str]:
+    """A document is stemmed in its own language, so the query is stemmed in each that the folders hold."""
+    meaningful = " ".join(word for word in query.split() if terms(word, language))
+    found = [term for each in dict.fromkeys([language, *held]) for term in terms(meaningful, each)]
+    return list(dict.fromkeys(found))[:_MOST_TERMS]
+
+
+def _matches(db: "Database", wanted: Sequence[str], limit: int) -> list[_Candidate]:
+    """The best passages by BM25. Of those with the same words, the first stands for all."""
+    # A lone Chinese or Japanese character is indexed as the start of a pair.
+    match = " OR ".join(f'"{term}"' + "*" * (len(term) == 1 and term >= "\u3040") for term in wanted)
+    found: dict[str, _Candidate] = {}
+    depth = 2 * limit
+    while True:
+        rows = db.execute(
+            f"""SELECT passages.id, language, sources.id, origin, title, start, text, headings, page, score
+            FROM (
+                SELECT rowid AS id, -bm25(ranking, {CONTEXT_WEIGHT}, 1) AS score FROM ranking
+                WHERE ranking MATCH ? AND rowid >> {store.PASSAGE_BITS} IN scope ORDER BY score DESC LIMIT ?
+            ) AS best JOIN passages USING (id) JOIN sources ON sources.id = best.id >> {store.PASSAGE_BITS}
+            ORDER BY score DESC, origin, start""",
+            [match, min(depth, 1 << 62)],
+        ).fetchall()
+        for passage, language, source, origin, title, start, text, headings, page, score in rows:
+            path, above = Path(os.fsdecode(origin)), tuple(json.loads(headings))
+            hit = Hit(source, path, title, start, start + len(text), text, above, page, score)
+            found.setdefault(headings + " ".join(text.split()), _Candidate(passage, language, hit))
+        if len(found) >= limit or len(rows) < depth:
+            return list(found.values())[:limit]
+        depth *= 8
+
+
+def _fused(db: "Database", query: str, language: str, candidates: Sequence[_Candidate]) -> list[Hit]:
+    from fsr_local.llm.encoders import Encoder
+
+    hits = [candidate.hit for candidate in candidates]
+    foreign = next((each for each in (language, *(c.language for c in candidates)) if each != "en"), None)
+    encoder = Encoder.load(foreign) if foreign else None
+    places = list(range(len(hits)))
+    if not encoder and language == "en":
+        # The English encoder reorders the English passages among themselves; others keep their places.
+        encoder = Encoder.load("en")
+        places = [place for place in places if candidates[place].language == "en"]
+    if not encoder or len(places) < 2:
+        return hits
+    closeness = _vectors(db, encoder, [candidates[place] for place in places]) @ encoder.embed([query])[0]
+    best = hits[0].score
+    scores = [
+        (1 - ENCODER_WEIGHT) * hits[place].score / best + ENCODER_WEIGHT * float(close)
+        for place, close in zip(places, closeness, strict=True)
+    ]
+    ranked = sorted(zip(scores, places, strict=True), key=lambda pair: -pair[0])
+    moved = dict(zip(places, ranked, strict=True))
+    fused = []
+    score = ranked[0][0]
+    for place in range(len(hits)):
+        score, origin = moved.get(place, (score, place))
+        fused.append(replace(hits[origin], score=score))
+    return fused
+
+
+def _vectors(db: "Database", encoder: "Encoder", candidates: Sequence[_Candidate]) -> "Floats":
+    """A vector for each passage, computed on first use and kept."""
+    import numpy as np
+
+    kept = dict(
+        db.execute(
+            """SELECT passage, vector FROM vectors
+            WHERE encoder = ? AND passage IN (SELECT value FROM json_each(?))""",
+            [encoder.name, json.dumps([candidate.id for candidate in candidates])],
+        )
+    )
+    if new := {passage: hit for passage, _, hit in candidates if passage not in kept}:
+        texts = [". ".join(dict.fromkeys([hit.title, *hit.headings[-1:], hit.text])) for hit in new.values()]
+        kept |= {passage: vector.tobytes() for passage, vector in zip(new, encoder.embed(texts), strict=True)}
+        with store.writing(db):
+            db.conn.executemany(
+                "INSERT OR IGNORE INTO vectors SELECT id, ?, ? FROM passages WHERE id = ?",
+                [(encoder.name, kept[passage], passage) for passage in new],
+            )
+    return np.stack([np.frombuffer(kept[candidate.id], np.float32) for candidate in candidates])
