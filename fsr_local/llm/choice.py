@@ -51,7 +51,7 @@ def obtain_encoders(language: str, *, offline: bool, listener: Listener) -> None
     try:
         _require(catalogue.encoder_for(language), offline, listener)
     except ModelError as error:
-        listener(Notice(f"{error} Until then, text in this language is ranked by its words alone."))
+        listener(Notice(f"Text in this language is ranked by its words alone: {error}"))
 
 
 def _require(model: Model, offline: bool, listener: Listener) -> None:

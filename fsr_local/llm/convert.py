@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import logging
 import os
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import gguf
 import llama_cpp
 import ml_dtypes
 import numpy as np
+from llama_cpp._logger import logger
 from numpy.typing import NDArray
 from safetensors import safe_open
 
@@ -25,7 +27,7 @@ def build_gguf(source: Path, target: Path, name: str) -> None:
         settings = llama_cpp.llama_model_quantize_default_params()
         settings.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
         # The only switch that llama-cpp-python has for llama.cpp's line-per-tensor log.
-        llama_cpp._logger.set_verbose(False)
+        logger.setLevel(logging.CRITICAL + 1)
         if llama_cpp.llama_model_quantize(os.fsencode(full), os.fsencode(target), ctypes.byref(settings)):
             raise ModelError(f"llama.cpp could not quantize {name}. Free some disk space and try again.")
 

@@ -106,8 +106,9 @@ def _language_model(model: LanguageModel, folder: Path, listener: Listener) -> P
         if model.weights is None:
             raise
     listener(Notice(f"The hub has no GGUF of {model.name}, so it is built from {model.weights}."))
-    for file in ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"):
-        hub.download(model.weights, file, folder, listener)
+    for file in ("config.json", "tokenizer_config.json", "tokenizer.json"):
+        hub.download(model.weights, file, folder, ignore)
+    hub.download(model.weights, "model.safetensors", folder, listener)
 
     from fsr_local.llm.convert import build_gguf
 
@@ -122,14 +123,14 @@ def _small_model(model: SmallModel, folder: Path, listener: Listener) -> Path:
     from fsr_local.llm import hub
 
     built = _empty(folder / "built")
-    shutil.copy(hub.download(model.repository, "tokenizer.json", folder, listener), built)
+    shutil.copy(hub.download(model.repository, "tokenizer.json", folder, ignore), built)
     if model.onnx:
         hub.download(model.repository, model.onnx, folder, listener).replace(built / "model.onnx")
     else:
         from fsr_local.llm.bert import build_onnx
 
-        for file in ("config.json", "model.safetensors"):
-            hub.download(model.repository, file, folder, listener)
+        hub.download(model.repository, "config.json", folder, ignore)
+        hub.download(model.repository, "model.safetensors", folder, listener)
         build_onnx(folder, built / "model.onnx")
     return built
 
