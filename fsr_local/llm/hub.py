@@ -64,7 +64,7 @@ def download(repository: str, file: str, folder: Path, listener: Listener) -> Pa
         raise ModelError(f"The hub failed on {label} (HTTP {status}). Try again later.") from error
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise ModelError(
-            f"Cannot download {label} ({error or type(error).__name__}). "
+            f"Cannot download {label} ({str(error) or type(error).__name__}). "
             "Check the connection and HF_ENDPOINT, then try again: the download resumes."
         ) from error
     if not _matches(part, offer):
