@@ -2,11 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html import unescape
 from textwrap import dedent
 
 from fsr_local.library.readers.document import Document
-from fsr_local.library.readers.writing import fenced, heading, joined, paragraph, table
+from fsr_local.library.readers.writing import (
+    fenced,
+    first_heading,
+    heading,
+    joined,
+    paragraph,
+    stated,
+    table,
+    unwrapped,
+)
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n((?:[\w-]+ ?[:=].*\n)(?:.*\n){0,200}?)(?:\1|\.\.\.)(?:\n|\Z)")
 _FIELD = re.compile(r"^(title|author|date) ?[:=] *[\"'\[]*([^\n|>].*?)[\"'\]]*$", re.M | re.I)
@@ -56,11 +66,9 @@ def read(text: str) -> Document:
     if front := _FRONT_MATTER.match(text):
         fields = {name.lower(): value.strip() for name, value in _FIELD.findall(front[2])}
         text = text[front.end() :]
-    parts = list(filter(None, _blocks(text.expandtabs(4))))
-    first = next((part.lstrip("# ") for part in parts if re.match("#{1,6} ", part)), "")
-    return Document(
-        joined(parts), fields.get("title", first), fields.get("author", ""), fields.get("date", "")
-    )
+    content = joined(_blocks(text.expandtabs(4)))
+    metadata = stated(fields.get("title", ""), fields.get("author", ""), fields.get("date", ""))
+    return replace(metadata, text=content, title=metadata.title or first_heading(content))
 
 
 def _blocks(text: str) -> Iterator[str]:
@@ -88,9 +96,7 @@ def _blocks(text: str) -> Iterator[str]:
             yield table(names, rows)
         elif found["prose"] and found["prose"][0] == ">" and not found["bullet"]:
             yield from _blocks(re.sub(r"(?m)^[ >]*>", "", _QUOTE.sub("", found["prose"])))
-        elif found["prose"] and (
-            words := paragraph(_inline(found["prose"].replace("\\\n", " ").replace("\n", " ")))
-        ):
+        elif found["prose"] and (words := paragraph(_inline(unwrapped(found["prose"].replace("\\\n", " "))))):
             number = re.match(r"\d+", found["bullet"] or "")
             yield f"{number[0]}. {words}" if number else f"- {words}" if found["bullet"] else words
 

@@ -8,7 +8,7 @@ from textwrap import dedent
 from fsr_local.library.readers import rst_tables
 from fsr_local.library.readers.document import Document
 from fsr_local.library.readers.rst_inline import shown
-from fsr_local.library.readers.writing import fenced, heading, joined, plain, table
+from fsr_local.library.readers.writing import fenced, heading, joined, plain, table, unwrapped
 from fsr_local.text.sentences import one_line
 
 _BULLET = r"(?:[-*+•]|(?:\d{1,3}|\#)[.)]|\(\d{1,3}\))[ ]+"
@@ -105,10 +105,11 @@ class _Reader:
                     self._table(rst_tables.grid(found["grid"]))
                 case "simple":
                     self._table(rst_tables.simple(found["indent"] + found["simple"]))
+        self._add("")
         return Document(joined(self.parts), self.title)
 
     def _shown(self, text: str) -> str:
-        return shown(one_line(text), self.substitutions, self.targets)
+        return shown(unwrapped(text), self.substitutions, self.targets)
 
     def _body(self, indent: int) -> str:
         """Take the lines that follow, as long as they are indented deeper."""
@@ -118,6 +119,9 @@ class _Reader:
         return found[0]
 
     def _add(self, part: str) -> None:
+        if self.lead_in:
+            self.parts.append(self.lead_in.rstrip())
+            self.lead_in = ""
         if self.left_object and part:
             # What follows an object's description is about its parent again, so that heading comes back.
             self.left_object = False
@@ -129,6 +133,7 @@ class _Reader:
         return heading(level + len(self.objects), self.objects[-1][1] if self.objects else title)
 
     def _section(self, found: re.Match[str]) -> None:
+        self._add("")
         style = (found["over"], found["under"])
         if style not in self.styles:
             self.styles.append(style)
@@ -147,8 +152,12 @@ class _Reader:
             last = source.rpartition("\n")[2]
             code = self._body(len(last) - len(last.lstrip()) if rest else indent + len(bullet or ""))
             source = source[:-1] if source[-3:-2].strip() else source[:-2]
-        if words := self._shown(source).strip():
-            words, self.lead_in = self.lead_in + words, ""
+        if field and not source:
+            self._add("")
+            self.lead_in = f"- {field[1:]} "
+        elif words := self._shown(source).strip():
+            if not (field or bullet):
+                words, self.lead_in = self.lead_in + words, ""
             if field:
                 words = f"- {field[1:]} {words}"
             elif bullet:
@@ -159,6 +168,9 @@ class _Reader:
 
     def _table(self, cells: rst_tables.Cells) -> None:
         names, rows = cells
+        rows = [
+            [re.sub(r"\.\. [\w-]+::", "", cell) if "::" in cell else cell for cell in row] for row in rows
+        ]
         self._add(table(list(map(self._shown, names)), (list(map(self._shown, row)) for row in rows)))
 
     def _directive(self, name: str, argument: str, indent: int) -> None:
@@ -218,6 +230,7 @@ class _Reader:
                 name = f"{self.objects[-1][1]}.{name}"
             elif self.module and "." not in name and kind.endswith(_IN_MODULE) and ":" not in kind:
                 name = f"{self.module}.{name}"
+        self._add("")
         self.objects.append((indent, name))
         self.left_object = False
         self.parts.append(self._heading())

@@ -10,12 +10,12 @@ _INLINE = re.compile(
     |(?::(?P<role>[\w:+.-]{1,40}):|(?<!\w)_?)`(?P<interpreted>[^\s`][^`]{0,500})`(?:__?|:\w+:)?
     |(?<![0-9A-Za-z*])(?P<stars>\*\*?+)(?P<starred>[^\s*),'"](?:\\.|[^*\\]){0,500}+)(?<!\s)(?P=stars)
     |\\(?P<escaped>.)
-    |\[(?:[\d*]+|\#[\w-]*)\]_
     |\|(?P<substitution>[^\s|][^|]{0,60})\|_{0,2}
     |(?P<dash>(?<!-)---(?!-))
     |(?<=[^\W_]|\])_(?=[\s.,;:)]|$)(?P<reference>))""",
     re.X,
 )
+_FOOTNOTE = re.compile(r"(?:\\? )?\[(?:[\d*]+|#[\w-]*)\]_")
 _MARKED = re.compile(r"[`*\\|_]|---")
 _NUMBERED = {"pep": "PEP ", "rfc": "RFC ", "issue": "issue ", "gh": "issue "}
 _SPANS = ("cspan", "rspan")
@@ -43,7 +43,9 @@ def shown(text: str, substitutions: Mapping[str, str], targets: frozenset[str]) 
                 return "" if name.lower() in targets or name.endswith("]") else "_"
         return ""
 
-    return _INLINE.sub(replace, text) if _MARKED.search(text) else text
+    if not _MARKED.search(text):
+        return text
+    return _INLINE.sub(replace, _FOOTNOTE.sub("", text) if "]_" in text else text)
 
 
 def _interpreted(role: str, text: str) -> str:

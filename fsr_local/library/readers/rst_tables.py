@@ -12,7 +12,7 @@ def grid(text: str) -> Cells:
     lines: list[list[str]] = []
     for line in map(str.strip, text.split("\n")):
         if not line.startswith("+"):
-            lines.append(re.split(r"(?<= )\||\|(?= )|-\+", line.strip("|")))
+            lines.append(re.split(r"(?<= )\||\|(?= )|\+-++(?=\+)", line.strip("|")))
             continue
         if lines:
             rows.append(
