@@ -143,5 +143,5 @@ def forget(paths: tuple[Path, ...], as_json: bool) -> None:
             emit(f"Forgot {_count(gone.documents, 'document')} from {path}.")
             for workspace in gone.workspaces:
                 emit(f"This workspace still holds copies; delete it to remove them: {workspace}")
-            if gone.within:
+            if gone.within and gone.documents:
                 emit(f"The next run on {gone.within} reads it again, unless you give --exclude.")

@@ -23,7 +23,7 @@ class Library:
 
     def __init__(self, home: Path | None = None) -> None:
         self._home = _real(home or paths.home())
-        self.file = self._home / "library.db"
+        self.file = self._home / store.FILE_NAME
         self._scoped: tuple[object, Scope] | None = None
         with self._guard():
             self._db = store.connect(self.file)
@@ -117,6 +117,7 @@ class Library:
     def forget(self, path: Path) -> Forgotten:
         """Erase a file, or a folder and all below it, from the library. The originals stay."""
         path = _real(path)
+        above = next((folder.path for folder in self.folders() if folder.path in path.parents), None)
         below = store.within(path)
         origins = "origin = ? OR origin BETWEEN ? AND ?"
         run = self._db.conn.execute
@@ -130,16 +131,13 @@ class Library:
                     f"SELECT DISTINCT workspace FROM loans WHERE {origins} ORDER BY 1", below
                 ).fetchall()
                 folders = run("DELETE FROM folders WHERE path = ? OR path BETWEEN ? AND ?", below).rowcount
-                if not (sources or lent or folders):
-                    raise UsageError(
-                        f"The library holds nothing from {path}. `fsr library list` shows what it has."
-                    )
+                if not (sources or lent or folders or above):
+                    raise UsageError(f"The library holds nothing from {path}. See `fsr library list`.")
                 run(f"DELETE FROM loans WHERE {origins}", below)
                 for source, _ in sources:
                     store.drop(self._db, source)
             store.scrub(self._db)
         workspaces = tuple(filter(os.path.isdir, (_path(workspace) for (workspace,) in lent)))
-        above = next((folder.path for folder in self.folders() if folder.path in path.parents), None)
         return Forgotten(sum(not problem for _, problem in sources), workspaces, above)
 
     def _scope(self, folders: Iterable[Path]) -> "Scope":
@@ -162,6 +160,8 @@ class Library:
                 "Check its disk and permissions, or set FSR_HOME."
             ) from error
         except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:  # Its subclasses are our own mistakes.
+                raise
             raise LibraryError(
                 f"The library {self.file} is damaged ({error}). Delete it: your folders are read again."
             ) from error

@@ -5,23 +5,24 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fsr_local.library import store
 from fsr_local.library.records import Hit
-from fsr_local.text.language import language_of
-from fsr_local.text.terms import terms
+from fsr_local.text.language import language_of, mostly_ascii
+from fsr_local.text.terms import PAIRED, terms
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
     from fsr_local.llm.encoders import Encoder, Floats
 
-SHORTLIST = 40
-CONTEXT_WEIGHT = 1.0
-ENCODER_WEIGHT = 0.5
-# FTS5's time grows with the square of a query's terms. A page of text has fewer than this.
+# On SciFact, shortlists of 20 to 40 give the same nDCG@10, and so do weights of 0.6 and 0.7: 0.74.
+SHORTLIST = 30
+ENCODER_WEIGHT = 0.6
+# Bounds the time of a search for a whole pasted document.
 _MOST_TERMS = 200
 
 
@@ -36,8 +37,7 @@ class Scope:
 
     def __init__(self, db: "Database", folders: Sequence[Path]) -> None:
         db.conn.executescript(
-            "PRAGMA temp_store = MEMORY; DROP TABLE IF EXISTS temp.scope; "
-            "CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)"
+            "DROP TABLE IF EXISTS temp.scope; CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)"
         )
         chosen: dict[str, tuple[int, str]] = {}
         for folder in folders:
@@ -58,7 +58,9 @@ class Scope:
 def search(
     db: "Database", scope: Scope, query: str, limit: int, language: str | None, fuse: bool
 ) -> list[Hit]:
-    language = language or language_of(query, scope.languages)
+    if not language:
+        plain = query.isascii() and scope.languages == ["en"]  # Spares loading the classifier.
+        language = "en" if plain else language_of(query, scope.languages)
     wanted = _query_terms(query, language, scope.languages)
     if not wanted or limit < 1:
         return []
@@ -71,20 +73,26 @@ def _query_terms(query: str, language: str, held: Sequence[str]) -> list[str]:
     """A document is stemmed in its own language, so the query is stemmed in each that the folders hold."""
     meaningful = " ".join(word for word in query.split() if terms(word, language))
     found = [term for each in dict.fromkeys([language, *held]) for term in terms(meaningful, each)]
+    # The last character of a run adds nothing to the pair that ends in it.
+    found = [term for last, term in pairwise(["", *found]) if not (_is_lone(term) and last.endswith(term))]
     return list(dict.fromkeys(found))[:_MOST_TERMS]
+
+
+def _is_lone(term: str) -> bool:
+    """A single character of a script that is indexed in pairs."""
+    return len(term) == 1 and bool(PAIRED.match(term))
 
 
 def _matches(db: "Database", wanted: Sequence[str], limit: int) -> list[_Candidate]:
     """The best passages by BM25. Of those with the same words, the first stands for all."""
-    # A lone Chinese or Japanese character is indexed as the start of a pair.
-    match = " OR ".join(f'"{term}"' + "*" * (len(term) == 1 and term >= "\u3040") for term in wanted)
+    match = " OR ".join(f'"{term}"' + "*" * _is_lone(term) for term in wanted)
     found: dict[str, _Candidate] = {}
     depth = 2 * limit
     while True:
         rows = db.execute(
             f"""SELECT passages.id, language, sources.id, origin, title, start, text, headings, page, score
             FROM (
-                SELECT rowid AS id, -bm25(ranking, {CONTEXT_WEIGHT}, 1) AS score FROM ranking
+                SELECT rowid AS id, -bm25(ranking) AS score FROM ranking
                 WHERE ranking MATCH ? AND rowid >> {store.PASSAGE_BITS} IN scope ORDER BY score DESC LIMIT ?
             ) AS best JOIN passages USING (id) JOIN sources ON sources.id = best.id >> {store.PASSAGE_BITS}
             ORDER BY score DESC, origin, start""",
@@ -100,16 +108,9 @@ def _matches(db: "Database", wanted: Sequence[str], limit: int) -> list[_Candida
 
 
 def _fused(db: "Database", query: str, language: str, candidates: Sequence[_Candidate]) -> list[Hit]:
-    from fsr_local.llm.encoders import Encoder
-
+    """Orders by a blend of both scores. Passages that the encoder cannot read keep their places."""
     hits = [candidate.hit for candidate in candidates]
-    foreign = next((each for each in (language, *(c.language for c in candidates)) if each != "en"), None)
-    encoder = Encoder.load(foreign) if foreign else None
-    places = list(range(len(hits)))
-    if not encoder and language == "en":
-        # The English encoder reorders the English passages among themselves; others keep their places.
-        encoder = Encoder.load("en")
-        places = [place for place in places if candidates[place].language == "en"]
+    encoder, places = _encoder(language, candidates)
     if not encoder or len(places) < 2:
         return hits
     closeness = _vectors(db, encoder, [candidates[place] for place in places]) @ encoder.embed([query])[0]
@@ -126,6 +127,20 @@ def _fused(db: "Database", query: str, language: str, candidates: Sequence[_Cand
         score, origin = moved.get(place, (score, place))
         fused.append(replace(hits[origin], score=score))
     return fused
+
+
+def _encoder(language: str, candidates: Sequence[_Candidate]) -> tuple["Encoder | None", list[int]]:
+    """The encoder for this search, and the places of the passages that it can read."""
+    from fsr_local.llm.encoders import Encoder
+
+    english = [
+        n for n, each in enumerate(candidates) if each.language == "en" and mostly_ascii(each.hit.text)
+    ]
+    if language != "en" or 2 * len(english) < len(candidates):
+        multilingual = Encoder.load("mul")
+        if multilingual or language != "en":
+            return multilingual, list(range(len(candidates)))
+    return Encoder.load("en"), english
 
 
 def _vectors(db: "Database", encoder: "Encoder", candidates: Sequence[_Candidate]) -> "Floats":

@@ -12,6 +12,7 @@ from fsr_local.errors import LibraryError
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+FILE_NAME = "library.db"
 FORMAT = 1
 # A passage's id is its source's id followed by its number, so search can tell sources apart without a join.
 PASSAGE_BITS = 24
@@ -63,6 +64,7 @@ class Reading(NamedTuple):
     language: str = ""
     tail: str = ""
     passages: Sequence[PassageRow] = ()
+    lasting: bool = True  # Whether the same file would give the same again.
 
 
 def connect(file: Path) -> "Database":
@@ -115,14 +117,17 @@ def within(path: Path) -> tuple[bytes, bytes, bytes]:
 
 
 def put(db: "Database", origin: bytes, stamp: str, reading: Reading) -> int:
-    """Store a source and return its id. One that reads as before keeps its id and its vectors."""
+    """Store a source and return its id. One that reads as before keeps its id and its vectors.
+
+    The stamp's first word names the code that read it; the rest tells whether the file has changed.
+    """
     run = db.conn.execute
-    fields = reading[:-1]
+    fields = reading[:-2]
     old = run(
         "SELECT id, stamp, problem, title, author, date, hash, language, tail FROM sources WHERE origin = ?",
         [origin],
     ).fetchone()
-    if old and old[2:] == fields and old[1].split()[0] == stamp.split()[0]:
+    if old and old[2:] == fields and old[1].partition(" ")[0] == stamp.partition(" ")[0]:
         run("UPDATE sources SET stamp = ? WHERE id = ?", [stamp, old[0]])
         return int(old[0])
     if old:

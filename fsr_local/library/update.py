@@ -14,13 +14,13 @@ from fsr_local.library import readers, store
 from fsr_local.library.pool import Job, read_all
 from fsr_local.library.records import Indexed, Skipped
 from fsr_local.library.store import Reading
-from fsr_local.library.walk import Walk
+from fsr_local.library.walk import Walk, is_workspace
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
 # Raise this when passages or terms are made differently: files are then read again.
-_RECIPE = 1
+_RECIPE = 2
 # A batch bounds memory, the work that an interruption loses, and how long other runs wait to write.
 _BATCH_PASSAGES = 5000
 _BATCH_SECONDS = 5
@@ -35,7 +35,7 @@ def update(
     retry: bool,
     listener: Listener,
 ) -> Indexed:
-    _check(folder, home)
+    _check(folder)
     key = os.fsencode(folder)
     row = db.execute("SELECT exclude FROM folders WHERE path = ?", [key]).fetchone()
     exclude = list(dict.fromkeys([*(json.loads(row[0]) if row else ()), *exclude]))
@@ -89,7 +89,8 @@ def update(
         for batch in _batches(results, jobs, f"Reading {folder.name}", listener):
             with store.writing(db):
                 for job, reading in batch:
-                    _join(db, key, store.put(db, os.fsencode(job.path), job.stamp, reading))
+                    stamp = job.stamp if reading.lasting else "unread"
+                    _join(db, key, store.put(db, os.fsencode(job.path), stamp, reading))
                     if reading.problem:
                         skipped.append(Skipped(Path(job.path), reading.problem))
                     else:
@@ -98,7 +99,7 @@ def update(
     return Indexed(folder, read, unchanged, removed, walk.left_out, tuple(skipped))
 
 
-def _check(folder: Path, home: Path) -> None:
+def _check(folder: Path) -> None:
     try:
         os.scandir(folder).close()
     except FileNotFoundError as error:
@@ -107,7 +108,7 @@ def _check(folder: Path, home: Path) -> None:
         raise UsageError(f"{folder} is a file. Give the folder that holds it.") from error
     except OSError as error:
         raise UsageError(f"{folder} cannot be listed ({error.strerror}). Check your access to it.") from error
-    if folder / ".fsr" != home and os.path.lexists(folder / ".fsr"):
+    if is_workspace(folder):
         raise UsageError(f"{folder} is a workspace, and reports are not sources. Give a folder of documents.")
 
 

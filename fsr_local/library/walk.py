@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from fsr_local.errors import UsageError
 from fsr_local.library.records import Skipped
+from fsr_local.library.store import FILE_NAME
 
 # Lock files, and what operating systems and tools leave behind. Names that start with a dot go too.
 _CLUTTER_STARTS = (".", "~$")
@@ -32,17 +33,22 @@ class Walk:
         self._own = str(own)
         try:
             self._exclude = [(_length(folder), GitIgnoreSpec.from_lines(exclude, backend="simple"))]
+            self._inherited = _inherited(folder)
+        except OSError as error:
+            raise UsageError(
+                f"{error.filename} says what to leave out, but cannot be read. Check your access."
+            ) from error
         except ValueError as error:
             raise UsageError(f"{error}. Write --exclude patterns as in a .gitignore.") from error
 
     def __iter__(self) -> Iterator[tuple[str, os.stat_result]]:
-        pending = [(self._folder, _inherited(self._folder))]
+        pending = [(self._folder, self._inherited)]
         while pending:
             folder, rules = pending.pop()
             try:
                 with os.scandir(folder) as listing:
                     entries = {entry.name: entry for entry in listing}
-                if folder != self._folder and ".fsr" in entries and self._is_workspace(folder):
+                if folder != self._folder and ".fsr" in entries and is_workspace(folder):
                     self.left_out += 1
                     continue
                 if ".gitignore" in entries:
@@ -69,10 +75,6 @@ class Walk:
                 else:
                     self.skipped.append(Skipped(Path(entry.path), "a pipe, socket or device, not a file"))
 
-    def _is_workspace(self, folder: Path) -> bool:
-        # The user's home holds a .fsr too: ours.
-        return str(folder / ".fsr") != self._own
-
     def _is_left_out(self, entry: os.DirEntry[str], is_folder: bool, rules: list[Rule]) -> bool:
         if (
             entry.name.startswith(_CLUTTER_STARTS)
@@ -92,6 +94,11 @@ class Walk:
             self.left_out += 1
         else:
             self.skipped.append(Skipped(link, f"a link out of the folder; to use it, index {target}"))
+
+
+def is_workspace(folder: Path) -> bool:
+    # The user's home holds a .fsr too, with the library in it.
+    return os.path.lexists(folder / ".fsr") and not os.path.lexists(folder / ".fsr" / FILE_NAME)
 
 
 def _length(folder: Path) -> int:

@@ -72,7 +72,8 @@ def main() -> None:
         try:
             reading = prepare(read(path, passwords), path.stem)
         except UnreadableError as error:
-            reading = Reading(_encodable(str(error)))
+            # A file that is in use, or on a drive that faltered, is worth another try next time.
+            reading = Reading(_encodable(str(error)), lasting=not isinstance(error.__cause__, OSError))
         except Exception as error:  # noqa: BLE001 - Whatever a parser raises costs this file alone.
             reading = Reading(_encodable(f"its reader failed with {error!r}")[:_LONGEST_LABEL])
         faulthandler.cancel_dump_traceback_later()

@@ -1,14 +1,19 @@
 """Which language a text is in."""
 
+import re
 from collections.abc import Collection
 
+_LETTER = re.compile(r"[^\W\d_]")
 _SAMPLES = 4
 _SAMPLE_CHARACTERS = 400
-# Words that only English uses much. Where they are this dense the classifier, which takes half a second
-# to load, is not asked.
-_ENGLISH = frozenset("the and that with this which what how why are from you does it".split())  # noqa: SIM905
-_ENGLISH_SHARE = 0.08
+# Words that only English uses much. Where several occur, and this densely, the classifier, which takes half
+# a second to load, is not asked.
+_ENGLISH = frozenset("the and that with this which what how why are from you does it if not".split())  # noqa: SIM905
+_ENGLISH_SHARE = 0.05
+_ENGLISH_KINDS = 3
 # Head starts in log likelihood, which settle short texts and vanish beside the evidence of long ones.
+# On three keywords from XQuAD and SciFact questions they lift English from 68% right to 99%, and Russian
+# from 85% to 96%; German stays at 78%, or 87% where the documents are German.
 _ENGLISH_LEAD = 12.0
 _HELD_LEAD = 8.0
 _COMMON_LEAD = 8.0
@@ -24,19 +29,30 @@ def language_of(text: str, among: Collection[str] = ()) -> str:
     """
     sample = _sample(text)
     words = sample.lower().split()
-    mostly_ascii = len(sample.encode(errors="replace")) <= 1.1 * len(sample)
-    if mostly_ascii and sum(map(_ENGLISH.__contains__, words)) >= _ENGLISH_SHARE * len(words):
+    plain = mostly_ascii(sample)
+    english = list(filter(_ENGLISH.__contains__, words))
+    if plain and len(set(english)) >= _ENGLISH_KINDS and len(english) >= _ENGLISH_SHARE * len(words):
+        return "en"
+
+    # Numbers and rules of dashes only mislead.
+    sample = " ".join(filter(_LETTER.search, words))
+    if not sample:
         return "en"
 
     import py3langid  # type: ignore[import-untyped]
 
     scores: dict[str, float] = {}
-    for label, score in py3langid.rank(" ".join(word for word in words if any(map(str.isalpha, word)))):
+    for label, score in py3langid.rank(sample):
         code = _STANDARD.get(label, label)
         if len(code) == 2:
             lead = _COMMON_LEAD * (code in _COMMON or code in among) + _HELD_LEAD * (code in among)
-            scores.setdefault(code, score + lead + _ENGLISH_LEAD * (code == "en" and mostly_ascii))
+            scores.setdefault(code, score + lead + _ENGLISH_LEAD * (code == "en" and plain))
     return max(scores, key=lambda code: (scores[code], code == "en"))
+
+
+def mostly_ascii(text: str) -> bool:
+    """True of English, dashes and curly quotes included, and false of other scripts."""
+    return len(text.encode("ascii", errors="ignore")) >= 0.9 * len(text)
 
 
 def _sample(text: str) -> str:
