@@ -28,7 +28,9 @@ SECONDS_PER_FILE = 120.0
 SECONDS_PER_MEGABYTE = 60.0
 # Starting a process costs as much as reading some dozens of small files.
 _BYTES_PER_PROCESS = 200_000
-_READINGS_AHEAD = 16
+# How far reading may run ahead, so that it goes on while a batch is written.
+_FILES_AHEAD = 500
+_BYTES_AHEAD = 200_000_000
 
 
 class Job(NamedTuple):
@@ -42,7 +44,8 @@ def read_all(jobs: Sequence[Job], read: Reader, passwords: Sequence[str]) -> Gen
     count = min(os.cpu_count() or 1, len(jobs), 1 + sum(job.size for job in jobs) // _BYTES_PER_PROCESS)
     workers = [_Worker(read, passwords) for _ in range(count)]
     waiting = deque(jobs)
-    results: Queue[tuple[Job, Reading] | None] = Queue(_READINGS_AHEAD)
+    largest = max((job.size for job in jobs), default=0)
+    results: Queue[tuple[Job, Reading] | None] = Queue(min(_FILES_AHEAD, 2 + _BYTES_AHEAD // (largest + 1)))
 
     def serve(worker: _Worker) -> None:
         try:

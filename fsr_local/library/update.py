@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 # Raise this when passages or terms are made differently: files are then read again.
-_RECIPE = 2
+_RECIPE = 4
 # A batch bounds memory, the work that an interruption loses, and how long other runs wait to write.
 _BATCH_PASSAGES = 5000
 _BATCH_SECONDS = 5

@@ -60,4 +60,5 @@ def _sample(text: str) -> str:
     if len(text) <= _SAMPLES * _SAMPLE_CHARACTERS:
         return text
     step = len(text) // _SAMPLES
-    return " ".join(text[n * step : n * step + _SAMPLE_CHARACTERS] for n in range(_SAMPLES))
+    starts = range((step - _SAMPLE_CHARACTERS) // 2, _SAMPLES * step, step)
+    return " ".join(text[start : start + _SAMPLE_CHARACTERS] for start in starts)

@@ -3,7 +3,9 @@
 import re
 import string
 import unicodedata
+from collections.abc import Callable
 from functools import cache
+from operator import add
 
 import regex  # type: ignore[import-untyped]
 import Stemmer  # type: ignore[import-not-found]
@@ -23,6 +25,8 @@ _WORDS = regex.compile(rf"(?V1)({_PAIRED}+)|({_WORD.format(_LETTER)})")
 _ACCENTS = regex.compile(r"(?V1)[[\u0300-\u036f\u0591-\u06ff]&&\p{Mn}]")
 _UNSEEN = regex.compile(r"[\p{Cf}\u0640]")
 _PLAIN_LETTERS = str.maketrans("ıłøđ", "ilod")
+# Snowball stems an Arabic noun differently with and without its article or plural ending, so those go first.
+_ARABIC_AFFIXES = re.compile("^(?:[وبكف]?ال|و?لل)?(.{3,}?)(?:ات|ون|ين|ة)?$")
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 # Set apart, or a footnote mark would turn 2019¹ into 20191.
 _SMALL_NUMBER = regex.compile(r"\p{No}+")
@@ -32,7 +36,7 @@ _TO_CHUNKS = bytes.maketrans(
     string.ascii_uppercase.encode() + _PARTING, string.ascii_lowercase.encode() + b" " * len(_PARTING)
 )
 
-# For each script, the languages that Snowball can stem. The first serves for a word of that script that
+# For each script, the languages that can be stemmed. The first serves for a word of that script that
 # strays into a text of another, so English names in a Russian manual are found from an English question.
 _STEMMED = {
     "LATIN": ("en", *"ca cs da de eo es et eu fi fr ga hu id it lt nl no pl pt ro sr sv tr".split()),  # noqa: SIM905
@@ -77,7 +81,7 @@ class _Vocabulary(dict[bytes, str]):
             text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
             for run, word in _WORDS.findall(_FOREIGN_DIGIT.sub(lambda digit: str(int(digit[0])), text)):
                 if run:
-                    line += "".join(f"{run[at : at + 2]} " for at in range(len(run)))
+                    line += " ".join([*map(add, run, run[1:]), run[-1], ""])
                 else:
                     line += self._term(word, unicodedata.name(word[0], "").partition(" ")[0])
         if len(self) >= _REMEMBERED_CHUNKS:
@@ -92,12 +96,18 @@ class _Vocabulary(dict[bytes, str]):
             return ""
         if languages := _STEMMED.get(script):
             language = self._language if self._language in languages else languages[0]
-            stem = _stemmer(language).stemWord
-            # Russian's rules stop at different places for forms of one noun (батарея, батареи). So do
-            # French and Spanish ones when a word is typed without its accents. A second pass evens that out.
-            word = stem(word) if language == "en" else stem(_unaccented(stem(word)))
+            word = _stem(word, language)
         word = _unaccented(word)
         return word and word + " "
+
+
+def _stem(word: str, language: str) -> str:
+    if language == "ar":
+        word = _ARABIC_AFFIXES.sub(r"\1", _unaccented(word))
+    stem: Callable[[str], str] = _stemmer(language).stemWord
+    # Russian's rules stop at different places for forms of one noun (батарея, батареи). So do French and
+    # Spanish ones when a word is typed without its accents. A second pass evens that out.
+    return stem(word) if language == "en" else stem(_unaccented(stem(word)))
 
 
 def _unaccented(word: str) -> str:
