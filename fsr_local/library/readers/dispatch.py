@@ -26,7 +26,7 @@ _NAMES = {
     suffix: kind
     for kind, suffixes in {
         "pdf": "pdf",
-        "office": "doc docx docm odt ppt pptx odp xlsx xlsm ods epub",
+        "office": "doc docx docm odt ppt pptx odp xls xlsx xlsm ods epub",
         "html": "html htm xhtml",
         "mail": "eml mht mhtml",
         "mailbox": "mbox",

@@ -1,13 +1,14 @@
 """An HTML tree as blocks of text."""
 
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
 from fsr_local.library.readers.tables import sheet
 from fsr_local.library.readers.writing import fenced, heading, item, joined, paragraph, table
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -105,7 +106,8 @@ def _table(element: Element) -> str:
     rows: list[list[str]] = []
     hanging: dict[tuple[int, int], str] = {}
     for at, line in enumerate(lines):
-        rows.append(row := [])
+        row: list[str] = []
+        rows.append(row)
         for cell in line.iterchildren("td", "th"):
             while (at, len(row)) in hanging:
                 row.append(hanging.pop((at, len(row))))

@@ -14,19 +14,26 @@ from fsr_local.library.readers.writing import fenced, first_heading, heading, it
 from fsr_local.text.blocks import page_mark
 from fsr_local.text.sentences import one_line
 
+# anydoc refuses a part of two million XML nodes, which the densest sheets reach at 15 MB.
+LARGE_WORKBOOK_BYTES = 12 << 20
+
 
 def read(data: bytes, suffix: str) -> Document:
     kind = anydoc.format_from_bytes(data) or anydoc.format_from_extension(suffix)
     if kind in (None, "pdf", "csv"):
         raise UnreadableError("an archive, or a format that fsr does not read; unpack it or export it as PDF")
     package = packages.inspect(data)
+    if kind in ("xlsx", "ods") and package.unpacked_bytes > LARGE_WORKBOOK_BYTES:
+        from fsr_local.library.readers import workbooks
+
+        return replace(package.metadata, text=joined(workbooks.sheets(data)))
     try:
         source = anydoc.to_document(packages.with_slide_marks(data) if kind == "pptx" else data, kind)
     except anydoc.EncryptedError as error:
         raise UnreadableError("locked with a password or DRM; save an unlocked copy") from error
     except anydoc.ResourceLimitError as error:
         raise UnreadableError(
-            f"too large when unpacked ({error.limit}); split it, or save it as CSV"
+            f"too large when unpacked ({error.limit}); split it, or export it as PDF"
         ) from error
     except anydoc.ConvertError as error:
         raise UnreadableError(packages.DAMAGED) from error

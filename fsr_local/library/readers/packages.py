@@ -23,6 +23,7 @@ _METADATA = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf|xl/workbook\.xml")
 class Package:
     metadata: Document
     first_sheet: str = ""
+    unpacked_bytes: int = 0
 
 
 def inspect(data: bytes) -> Package:
@@ -32,7 +33,8 @@ def inspect(data: bytes) -> Package:
         return Package(stated(fields.get(b"title", b"").decode(), fields.get(b"author", b"").decode(), ""))
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(entry.file_size for entry in _markup(archive)) > MAX_UNPACKED_BYTES:
+            unpacked = sum(entry.file_size for entry in _markup(archive))
+            if unpacked > MAX_UNPACKED_BYTES:
                 raise UnreadableError(
                     f"unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB of text; split it"
                 )
@@ -49,7 +51,7 @@ def inspect(data: bytes) -> Package:
     author = ", ".join(values("meta:initial-creator", "dc:creator"))
     date = values("dcterms:modified", "dc:date", "dcterms:created", "meta:creation-date")[0]
     sheet = re.search(r'<sheet (?![^>]*state="(?:veryH|h)idden")[^>]*?name="([^"]*)"', xml)
-    return Package(stated(title, author, date), one_line(unescape(sheet[1])) if sheet else "")
+    return Package(stated(title, author, date), one_line(unescape(sheet[1])) if sheet else "", unpacked)
 
 
 def with_slide_marks(data: bytes) -> bytes:
