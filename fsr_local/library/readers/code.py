@@ -10,65 +10,11 @@ from fsr_local.library.readers.decoding import decode
 from fsr_local.library.readers.document import Document, UnreadableError
 from fsr_local.library.readers.writing import fenced, first_heading, heading, joined
 
-SUFFIXES = [
-    "bash",
-    "bat",
-    "c",
-    "cc",
-    "cfg",
-    "clj",
-    "cmake",
-    "conf",
-    "cpp",
-    "cs",
-    "css",
-    "cxx",
-    "dart",
-    "el",
-    "erl",
-    "ex",
-    "f90",
-    "go",
-    "gradle",
-    "h",
-    "hpp",
-    "hs",
-    "ini",
-    "java",
-    "jl",
-    "js",
-    "json",
-    "jsonl",
-    "jsx",
-    "kt",
-    "lua",
-    "m",
-    "mjs",
-    "ml",
-    "php",
-    "pl",
-    "proto",
-    "ps1",
-    "py",
-    "pyi",
-    "r",
-    "rb",
-    "rs",
-    "scala",
-    "sh",
-    "sql",
-    "swift",
-    "tf",
-    "toml",
-    "ts",
-    "tsx",
-    "vue",
-    "xml",
-    "yaml",
-    "yml",
-    "zig",
-    "zsh",
-]
+SUFFIXES = """
+bash bat c cc cfg clj cmake conf cpp cs css cxx dart el erl ex f90 go gradle h hpp hs ini java jl js json
+jsonl jsx kt lua m mjs ml php pl proto ps1 py pyi r rb rs scala sh sql swift tf toml ts tsx vue xml yaml
+yml zig zsh
+"""
 
 # A definition at the left margin, with the comments and decorators above it.
 _DEFINITION = re.compile(

@@ -44,14 +44,14 @@ def _count_controls(data: bytes) -> int:
 
 
 def _unicode_encoding(head: bytes) -> str:
-    """The encoding that a byte order mark names, or that the spaces of UTF-16 without one give away."""
+    """The encoding that a byte order mark names, or UTF-16 where its spaces and stops give it away."""
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
     if b"\0" in head:
         for encoding in ("utf-16-le", "utf-16-be"):
             text = head.decode(encoding, "replace")
-            if text.count(" ") + text.count("\n") > 0.03 * len(text) and not re.search("[\0-\x08]", text):
+            if sum(map(text.count, " \r\n，。")) > 0.03 * len(text) and not re.search("[\0-\x08]", text):
                 return encoding
     return ""
 
@@ -71,6 +71,7 @@ def _characters(data: bytes, declared: str) -> str:
         name = codecs.lookup(declared).name
         if not name.startswith("utf"):
             return data.decode(_SUPERSETS.get(name, name))
+    # Right for 99% of samples in 17 languages; charset-normalizer was for 88% (docs/formats.md).
     import chardet
 
     # A long file may be ASCII for megabytes, and the detector looks only at the start of what it is given.

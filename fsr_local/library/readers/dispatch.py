@@ -34,7 +34,8 @@ _NAMES = {
         "rst": "rst rest",
         "csv": "csv tsv",
         "notebook": "ipynb",
-        "code": " ".join(code.SUFFIXES),
+        "code": code.SUFFIXES,
+        "drawing": "svg eps ps dxf",
         "text": "txt text log",
     }.items()
     for suffix in suffixes.split()
@@ -46,6 +47,7 @@ _OPENINGS = {
     "mail": re.compile(rb"(?i)(?=(?:.+\n)*from:)(?=(?:.+\n)*(?:message-id|mime-version|received):)[\w-]+:"),
     "code": re.compile(rb"#! ?/"),
 }
+_PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
 
 
 def read(path: Path, passwords: Sequence[str] = ()) -> Document:
@@ -86,8 +88,10 @@ def _kind(head: bytes, name: str) -> str:
         if signature.match(head):
             return kind
     named = _NAMES.get(_suffix(name))
-    if named not in ("pdf", "office") and is_binary(head):
+    if named == "drawing" or (named not in ("pdf", "office") and is_binary(head)):
         raise UnreadableError("not text, nor a format that fsr reads")
+    if _PRIVATE_KEY.match(head):
+        raise UnreadableError("a private key, which is never read")
     opened = (kind for kind, opening in _OPENINGS.items() if opening.match(head))
     # Many programs export a web page or an archive of one, and call it a Word file.
     return next(opened, named or "text") if named in (None, "office") else named

@@ -92,6 +92,11 @@ def _article(page: Element) -> str:
         entry.tail = "; " if entry.getnext() is not None else " "
     for element in page.xpath("//td//ul | //td//ol | //td//li"):
         element.tag = "span"
+    # It takes a listing for a quotation unless it is marked as code.
+    for listing in list(page.iter("pre")):
+        text = re.sub(r"[\0-\x08\x0b-\x1f\ufffe\uffff]", "", words(listing))
+        listing.clear(keep_tail=True)
+        etree.SubElement(listing, "code").text = text
     found = trafilatura.bare_extraction(
         etree.tostring(page, method="html", encoding="unicode"), include_comments=False, fast=True
     )

@@ -28,7 +28,7 @@ def read(data: bytes, suffix: str) -> Document:
 
         return replace(package.metadata, text=joined(workbooks.sheets(data)))
     try:
-        source = anydoc.to_document(packages.with_slide_marks(data) if kind == "pptx" else data, kind)
+        source = anydoc.to_document(packages.prepared(data) if data.startswith(b"PK") else data, kind)
     except anydoc.EncryptedError as error:
         raise UnreadableError("locked with a password or DRM; save an unlocked copy") from error
     except anydoc.ResourceLimitError as error:

@@ -16,6 +16,12 @@ DAMAGED = "damaged or truncated; open it in its own program and save it again"
 SLIDE_MARK = "\ue000slide"
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+_MEDIA = re.compile(r"(?i)\.(?:png|jpe?g|gif|bmp|tiff?|webp|[ew]mf|wdp|mp[34]|m4[av]|mov|avi|wm[av]|wav)$")
+# anydoc keeps no superscripts, so a power would join the number before it.
+_RAISED_NUMBER = re.compile(
+    rb'(?:<w:vertAlign w:val="superscript"/>| baseline="[1-9]\d*"[^<>]*>)(?:<(?!/[wa]:[rp]>)[^<>]*>){0,20}?'
+    rb"<[wa]:t(?: [^<>]*)?>(?=-?\d)"
+)
 _METADATA = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf|xl/workbook\.xml")
 
 
@@ -54,8 +60,8 @@ def inspect(data: bytes) -> Package:
     return Package(stated(title, author, date), one_line(unescape(sheet[1])) if sheet else "", unpacked)
 
 
-def with_slide_marks(data: bytes) -> bytes:
-    """The presentation without its media, and with a paragraph `SLIDE_MARK` at the start of each slide."""
+def prepared(data: bytes) -> bytes:
+    """The package without its media, which anydoc would load, and with `SLIDE_MARK` opening each slide."""
     shape = f"<p:sp><p:txBody><a:p><a:r><a:t>{SLIDE_MARK}</a:t></a:r></a:p></p:txBody></p:sp>".encode()
     marked = io.BytesIO()
     try:
@@ -64,6 +70,8 @@ def with_slide_marks(data: bytes) -> bytes:
                 content = archive.read(entry)
                 if entry.filename.startswith("ppt/slides/"):
                     content = content.replace(b"<p:spTree>", b"<p:spTree>" + shape, 1)
+                if entry.filename.startswith(("word/", "ppt/")):
+                    content = _RAISED_NUMBER.sub(rb"\g<0>^", content)
                 copy.writestr(entry.filename, content)
     except _ZIP_ERRORS as error:
         raise UnreadableError(DAMAGED) from error
@@ -71,4 +79,4 @@ def with_slide_marks(data: bytes) -> bytes:
 
 
 def _markup(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    return [entry for entry in archive.infolist() if entry.filename.endswith(("ml", ".htm", ".rels", ".opf"))]
+    return [entry for entry in archive.infolist() if not _MEDIA.search(entry.filename)]

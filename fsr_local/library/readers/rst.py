@@ -145,7 +145,8 @@ class _Reader:
     def _prose(self, found: re.Match[str], indent: int) -> None:
         source, bullet, field = found["prose"].rstrip(), found["bullet"], found["field"]
         first, _, rest = source.partition("\n")
-        if not (bullet or field or self.lead_in) and rest.startswith(" " * (indent + 1)) and _is_term(first):
+        opens_line = self.text.endswith("\n", 0, found.start("indent")) or not found.start()
+        if opens_line and not (bullet or field) and rest.startswith(" " * (indent + 1)) and _is_term(first):
             source = f"{first}: {rest}"
         code = ""
         if source.endswith("::"):

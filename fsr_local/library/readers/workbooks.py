@@ -14,7 +14,7 @@ from fsr_local.text.sentences import one_line
 
 def sheets(data: bytes) -> Iterator[str]:
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         for entry in workbook.sheets_metadata:
             if entry.visible == SheetVisibleEnum.Visible:
                 rows = workbook.get_sheet_by_name(entry.name).to_python()
