@@ -6,7 +6,9 @@ import sentencex
 
 # A line break ends a sentence when the line is closed, or too short to have been wrapped, and the next
 # line does not carry on in lower case. Any other line break is a wrap.
-_HARD_BREAK = re.compile(r"(?:[.!?:。！？][\"”’')\]]*|^[^\n]{0,45}[^\s,;-])[ \t]*\n(?![ \t]*[a-zа-я(`])", re.M)
+_HARD_BREAK = re.compile(
+    r"(?:[.!?:。！？][\"”’')\]]*|^[^\n]{0,45}[^\s,;-])[ \t]*\n(?![ \t]*[a-zа-я(`])", re.M
+)
 
 
 def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
@@ -18,7 +20,11 @@ def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
         at = 0
         for sentence in filter(None, map(str.strip, sentencex.segment(language, line))):
             at = line.index(sentence, at) + len(sentence)
-            spans.append((start + at - len(sentence), start + at))
+            first = start + at - len(sentence)
+            # A dot with no space after it is inside a name, such as concurrent.futures.Future.
+            if spans and spans[-1][1] == first and text[first - 1] == "." and sentence[0].isascii():
+                first = spans.pop()[0]
+            spans.append((first, start + at))
         start = end
     return spans
 

@@ -1,0 +1,86 @@
+"""Which evidence goes where in a section or a table."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from fsr_local.agents.meaning import Meaning
+from fsr_local.agents.pool import labelled
+from fsr_local.agents.question import about
+from fsr_local.workspace.evidence import Evidence
+
+_PARAGRAPH = 5
+# A restatement by the reference model is this much of its source's length.
+_SHRINK = 0.9
+_CELL_WORDS = 28
+_CELL_ANSWERS = -4.0
+_COLUMNS = 3
+
+
+def length(text: str) -> float:
+    """In words. Where a script has no spaces, two characters count as one."""
+    unspaced = sum("\u2e80" <= character <= "\u9fff" for character in text)
+    return len(text.split()) + unspaced / 2
+
+
+def expected(evidence: Sequence[Evidence]) -> float:
+    return _SHRINK * sum(length(item.text) for item in evidence)
+
+
+def paragraphs(notes: Sequence[Sequence[Evidence]], words: float, meaning: Meaning) -> list[list[Evidence]]:
+    """The first evidence of each note that fits into so many words, in an order that reads well."""
+    chosen: list[Evidence] = []
+    for item in (item for turn in zip_longest(*notes) for item in turn if item):
+        if len(chosen) < 2 or expected(chosen) + expected([item]) / 2 <= words:
+            chosen.append(item)
+    ordered = _chain(chosen, meaning)
+    count = -(-len(ordered) // _PARAGRAPH)
+    return [ordered[len(ordered) * n // count : len(ordered) * (n + 1) // count] for n in range(count)]
+
+
+def _chain(evidence: list[Evidence], meaning: Meaning) -> list[Evidence]:
+    """The most general first, then always the closest to the last. Sides of a dispute end up together."""
+    if not evidence:
+        return []
+    texts = [labelled(item) for item in evidence]
+    closeness = meaning.closeness(texts, texts)
+    for i, one in enumerate(evidence):
+        for j, other in enumerate(evidence):
+            a, b = one.spans[0], other.spans[0]
+            closeness[i, j] += 0.2 * (a.source == b.source and 0 <= b.place.start - a.place.end < 600)
+    order = [int(closeness.sum(axis=1).argmax())]
+    while left := [i for i in range(len(evidence)) if i not in order]:
+        order.append(max(left, key=lambda i: closeness[order[-1], i]))
+    return [evidence[i] for i in order]
+
+
+def cells(
+    sides: Sequence[str], aspects: Sequence[str], evidence: Sequence[Evidence], meaning: Meaning
+) -> list[tuple[str, str, Evidence]]:
+    """For each thing compared and each aspect, the short evidence on that thing which answers it best."""
+    table: list[tuple[str, str, Evidence]] = []
+    for aspect in aspects:
+        column: list[tuple[str, str, Evidence]] = []
+        for side in sides:
+            used = [item for _, _, item in table + column]
+            fitting = [
+                item
+                for item in evidence
+                if item not in used
+                and length(item.text) <= _CELL_WORDS
+                and _first_named(item, sides, meaning) == side
+            ]
+            answers = meaning.answers(about(side, aspect), [labelled(item) for item in fitting])
+            if fitting and answers.max() > _CELL_ANSWERS:
+                column.append((side, aspect, fitting[int(answers.argmax())]))
+        if len(column) > 1 and len({aspect for _, aspect, _ in table}) < _COLUMNS:
+            table += column
+    return table
+
+
+def _first_named(evidence: Evidence, sides: Sequence[str], meaning: Meaning) -> str:
+    words = labelled(evidence).split()
+    for end in range(1, len(words) + 1):
+        said = meaning.terms(" ".join(words[:end]))
+        if named := [side for side in sides if meaning.terms(side) <= said]:
+            return named[0]
+    return ""

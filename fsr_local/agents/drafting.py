@@ -1,0 +1,101 @@
+"""The Writer's episode that turns evidence into checked sentences."""
+
+from collections.abc import Sequence
+
+from fsr_local.agents.loop import Episode, Tool
+from fsr_local.agents.pool import differ
+from fsr_local.agents.schemas import one_of, several, words
+from fsr_local.agents.sentence import STANDALONE, fault
+from fsr_local.agents.study import Study
+from fsr_local.report.claims import Claim, Kind, Outcome, quotation
+from fsr_local.text.sentences import one_line, sentences
+from fsr_local.workspace.evidence import Evidence
+
+_REPEATED = 0.65
+
+
+class Drafting(Episode):
+    """Shows the evidence piece by piece. A sentence that fails is rewritten once, and then quoted.
+
+    The section's question is not shown: a small model weaves it into the sentence, as if the source had said it.
+    """
+
+    prompt = "draft"
+    reply_tokens = 110
+
+    def __init__(self, study: Study, evidence: Sequence[Evidence], earlier: Sequence[Claim]) -> None:
+        self._study, self._waiting, self._earlier = study, list(evidence), earlier
+        self.steps = 2 * len(evidence)
+        self.claims: list[Claim] = []
+        self._failed: tuple[Evidence, ...] = ()
+
+    def opening(self) -> str:
+        return self._next()
+
+    def tools(self) -> list[Tool]:
+        text = {"text": words(420, STANDALONE)}
+        if self._failed:
+            return [Tool(self.replace, text, repeatable=True)]
+        if not (shown := self._shown):
+            return []
+        cite = {"cite": several(one_of(range(1, len(shown) + 1)), 1, len(shown))} if len(shown) > 1 else {}
+        return [Tool(self.insert, cite | text, repeatable=True)]
+
+    def insert(self, text: str, cite: Sequence[int] = (1,)) -> str:
+        evidence = tuple(self._shown[number - 1] for number in sorted(set(cite)))
+        self._waiting = [item for item in self._waiting if item not in evidence]
+        if problem := self._try(text, evidence, "passed"):
+            self._failed = evidence
+            return f"Refused: {problem}. Stay closer to the source."
+        return self._next()
+
+    def replace(self, text: str) -> str:
+        evidence, self._failed = self._failed, ()
+        if self._try(text, evidence, "rewritten"):
+            for item in evidence:
+                self._add(quotation(item), "quotation", "replaced", (item,))
+        return self._next()
+
+    @property
+    def _shown(self) -> list[Evidence]:
+        return [item for item in self._waiting[: self._study.budget.at_once] if self._study.may_restate(item)]
+
+    def _next(self) -> str:
+        while self._waiting and not self._study.may_restate(self._waiting[0]):
+            item = self._waiting.pop(0)
+            self._add(quotation(item), "quotation", "passed", (item,))
+        shown = self._shown
+        lines = []
+        for number, item in enumerate(shown, 1):
+            lines += [f"Heading: {item.subject}"] * bool(item.subject)
+            lines += [f"Source{f' {number}' * (len(shown) > 1)}: {item.text}"]
+        return "\n".join(lines)
+
+    def _try(self, text: str, evidence: tuple[Evidence, ...], outcome: Outcome) -> str:
+        text = one_line(text)
+        problem = fault(self._study, text, evidence)
+        if problem:
+            # What the model adds of its own, it mostly adds as a second sentence.
+            first = sentences(text, self._study.settings.language)[0]
+            if first == text or fault(self._study, first, evidence):
+                return problem
+            text, outcome = first, "rewritten"
+        if text == evidence[0].text:
+            self._add(quotation(evidence[0]), "quotation", outcome, evidence[:1])
+        else:
+            self._add(text, "finding", outcome, evidence)
+        return ""
+
+    def _add(self, text: str, kind: Kind, outcome: Outcome, evidence: tuple[Evidence, ...]) -> None:
+        if not repeats(self._study, text, [*self._earlier, *self.claims]):
+            self.claims.append(Claim(text, kind, outcome, evidence))
+
+
+def repeats(study: Study, text: str, claims: Sequence[Claim]) -> bool:
+    """Whether it says again what one of the claims says. Another number or a negation is news."""
+    said = study.meaning.terms(text)
+    return any(
+        len(said & (old := study.meaning.terms(claim.text))) >= _REPEATED * len(said | old)
+        and not differ(text, claim.text)
+        for claim in claims
+    )

@@ -1,0 +1,63 @@
+"""How close two texts are, and how well a text answers a query, by the best models on disk."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from fsr_local.llm.encoders import Encoder, Floats, Reranker
+from fsr_local.text.terms import terms
+
+_BUCKETS = 1024
+# The reranker's logits run from -11 to 11. Without it, other signs are brought to the same scale.
+_LOWEST, _RANGE = -11.0, 22.0
+
+
+class Meaning:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._encoder = Encoder.load(language)
+        self._reranker = Reranker.load() if language == "en" else None
+        self._vectors: dict[str, Floats] = {}
+        self._scores: dict[tuple[str, str], float] = {}
+
+    def terms(self, text: str) -> frozenset[str]:
+        return frozenset(terms(text, self.language))
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """A unit vector for each text: from the encoder, or else from its terms."""
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        self._vectors.update(
+            zip(new, (self._encoder.embed if self._encoder else self._bags)(new), strict=True)
+        )
+        width = Encoder.DIMENSIONS if self._encoder else _BUCKETS
+        return np.array([self._vectors[text] for text in texts], dtype=np.float32).reshape(-1, width)
+
+    def closeness(self, texts: Sequence[str], others: Sequence[str]) -> Floats:
+        """A row for each text, and a column for each of the others."""
+        # Not a matrix product: BLAS threads would spin on, and slow the language model.
+        closeness: Floats = np.einsum("id,jd->ij", self.vectors(texts), self.vectors(others))
+        return closeness
+
+    def answers(self, query: str, texts: Sequence[str]) -> Floats:
+        """For each text a logit from -11 to 11. Above 0 it plainly answers the query."""
+        if not self._reranker:
+            asked = self.terms(query)
+            share = np.array(
+                [len(asked & self.terms(text)) / (len(asked) or 1) for text in texts], np.float32
+            )
+            if self._encoder:
+                share = (share + self.closeness(texts, [query])[:, 0]) / 2
+            return _LOWEST + _RANGE * share
+        new = [text for text in dict.fromkeys(texts) if (query, text) not in self._scores]
+        self._scores.update(
+            zip(((query, text) for text in new), self._reranker.score(query, new), strict=True)
+        )
+        return np.array([self._scores[query, text] for text in texts], dtype=np.float32)
+
+    def _bags(self, texts: Sequence[str]) -> Floats:
+        bags = np.zeros((len(texts), _BUCKETS), dtype=np.float32)
+        for bag, text in zip(bags, texts, strict=True):
+            bag[[zlib.crc32(term.encode()) % _BUCKETS for term in self.terms(text)]] = 1
+            bag /= np.linalg.norm(bag) or 1
+        return bags

@@ -1,0 +1,89 @@
+"""What both agents work with: the workspace, the model, the check and the budget."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from fsr_local.agents.loop import Loop
+from fsr_local.agents.meaning import Meaning
+from fsr_local.events import Listener, Progress
+from fsr_local.llm.encoders import Entailer
+from fsr_local.llm.engine import Engine
+from fsr_local.report.check import Checker, can_judge
+from fsr_local.workspace.evidence import Evidence
+from fsr_local.workspace.files import Workspace
+from fsr_local.workspace.index import FileIndex
+from fsr_local.workspace.notes import KnowledgeBase
+from fsr_local.workspace.sources import Archive
+
+_LARGE_MODEL = 3_000_000_000
+# Measured over reports by the reference model: a finding takes this many words, with its share of conclusions.
+_WORDS_A_FINDING = 23
+
+
+@dataclass(frozen=True)
+class Budget:
+    """It follows the report's length. A larger model gets more of it, never other code."""
+
+    words: int
+    rounds: int
+    large: bool
+
+    @property
+    def topics(self) -> int:
+        """3 for 400 words, 8 for 1,500 and 12 for 3,000."""
+        return max(2, round(float(self.words**0.7) / 22))
+
+    @property
+    def passages(self) -> int:
+        """How many the first look at the sources takes in."""
+        return min(200, 30 + self.words // 16)
+
+    def findings(self, round: int) -> int:
+        """How much evidence a round keeps. What the report has no room for would only cost time."""
+        share = 0.25 if round > 1 else 0.8 if self.rounds > 1 else 1.15
+        return max(3, math.ceil(self.words / _WORDS_A_FINDING * share * (1.5 if self.large else 1)))
+
+    @property
+    def steps(self) -> int:
+        """The calls that an episode may spend on looking around."""
+        return 5 if self.large else 2
+
+    @property
+    def at_once(self) -> int:
+        """The evidence that one sentence may draw on. Shown several, a small model mixes them up."""
+        return 3 if self.large else 1
+
+
+class Study:
+    def __init__(self, workspace: Workspace, engine: Engine, fluent: bool, listener: Listener) -> None:
+        """`fluent` tells whether the model writes the report's language."""
+        self.workspace, self.listener = workspace, listener
+        self.settings = settings = workspace.settings
+        self.archive = Archive(workspace)
+        self.knowledge = KnowledgeBase(workspace, self.archive)
+        self.files = FileIndex(workspace.root)
+        self.loop = Loop(engine, workspace.trace)
+        self.meaning = Meaning(settings.language)
+        self.checker = Checker(Entailer.load(), settings.language)
+        self.budget = Budget(settings.words, settings.rounds, engine.parameters >= _LARGE_MODEL)
+        self.fluent = fluent
+        self._first: tuple[float, float] | None = None
+
+    def may_restate(self, evidence: Evidence) -> bool:
+        """Whether a sentence about it can be both written and checked. If not, it is quoted."""
+        span, language = evidence.spans[0], self.settings.language
+        return (
+            self.fluent
+            and can_judge(language)
+            and span.source.language == language
+            and span.place.kind != "code"
+        )
+
+    def progress(self, stage: str, task: str, done: float) -> None:
+        """`done` is the share of the whole job that lies behind."""
+        now, usage = time.monotonic(), self.loop.engine.usage
+        since, start = self._first = self._first or (now, done)
+        left = (now - since) * (1 - done) / (done - start) if done - start > 0.05 else None
+        speed = usage.written / usage.writing_seconds if usage.writing_seconds else 0
+        self.listener(Progress(stage, task, len(self.archive.copies), len(self.knowledge.notes), speed, left))

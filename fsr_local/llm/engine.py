@@ -1,0 +1,45 @@
+"""What the agents ask of a language model."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call. `preamble` is the part that many calls share, so an engine need read it only once."""
+
+    preamble: tuple[Message, ...]
+    messages: tuple[Message, ...]
+    schema: Schema
+    max_tokens: int
+
+
+@dataclass
+class Usage:
+    """The work done so far. Tokens that were already in the cache are not `read`."""
+
+    read: int = 0
+    written: int = 0
+    reading_seconds: float = 0.0
+    writing_seconds: float = 0.0
+
+
+class Engine(Protocol):
+    usage: Usage
+    context: int
+    """Tokens that a prompt and its reply may take together."""
+    parameters: int
+
+    def count(self, text: str) -> int:
+        """The length of the text in tokens."""
+
+    def complete(self, request: Request) -> dict[str, Any]:
+        """The model's reply, which always fits the request's schema."""

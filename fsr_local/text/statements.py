@@ -1,0 +1,102 @@
+"""The statements of a document: sentences, table rows and code that can be read on their own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from fsr_local.text.blocks import Block
+from fsr_local.text.sentences import one_line, sentence_spans
+
+_AUTHOR_YEAR = r"[^()]*(?:et\ al\.?|[A-Z][^\W\d]+,|&\s*[A-Z][^\W\d]+)\s*,?\s*(?:19|20)\d\d[a-z]?"
+_NUMBERS = r"\[\^?[1-9]\d{0,2}(?:\s*[,–-]\s*\d{1,3})*\]"
+# Brackets stay where they may be a value or an index, as in "the range [1, 5]" and "sys.argv[1]".
+_CITATION = re.compile(
+    rf"""(?P<kept>`[^`]*`|(?:\b(?:range|interval|list|returns|in|to|is|of|as|by|from|and|or)\ |[=]\ ?
+                 |\b\w{{1,4}}|[._]\w+){_NUMBERS})
+    |\s*{_NUMBERS}(?:\s*[,–-]?\s*{_NUMBERS})*|\s*\({_AUTHOR_YEAR}\)|\s*\[{_AUTHOR_YEAR}\]""",
+    re.X,
+)
+_LOOSE = re.compile(r"\s+(?=[,.;:!?](?:\s|$)|n't\b|'s\b)")
+# Openings that lean on the sentence before.
+_LEANING = re.compile(
+    r"""\W*(?:(?:However|Also|Thus|Moreover|Furthermore|Additionally|Finally|Therefore|In\ addition|Note\ that
+    |For\ (?:example|instance)|As\ a\ result|And|But|So|Yet|Instead|Similarly|Then|Hence|Consequently),?\ )?
+    (?:(?:(?:In|For|With|By|To\ \w+|Because\ of|Despite|(?:All|Some|Many|Most|One|Each|Both)\ of|If|When|While)\ )?
+       (?:this|these|those|such|they|them|their|its|he|she|his|her)\b(?!\ (?:paper|work|study|article|survey)\b)
+      |it\b(?!\ (?:is|'s)\ (?:\w+\ ){1,2}(?:to|that)\b)|that\ (?:is|means|way)|the\ (?:latter|former|same|other)\b
+      |(?:other|another|both|otherwise|here)\b
+      |(?:он|она|оно|они|это|этот|эта|эти|его|её|их)\b|[这它他她其该])""",
+    re.X | re.I,
+)
+
+
+_BULLET = re.compile(r"(?:([:.;,])|(?<=\S))[ ]*\n\s*(?:[-*+•]|\d{1,3}[.)])[ ]+")
+_FENCED = re.compile(r"^```.*\n((?s:.*?))\s*(?:^```|\Z)", re.M)
+_CHUNK = re.compile(r"\S[^\n]*(?:\n[^\S\n]*\S[^\n]*){0,7}")
+# The characters that a sentence may take together with the list or code that it introduces.
+_JOINED = 380
+
+
+@dataclass(frozen=True, slots=True)
+class Statement(Block):
+    """`lead` is the sentence that introduces the list that it stands in."""
+
+    lead: str = ""
+
+
+def tidy(text: str, block: Block) -> str:
+    """The block's words on one line, without the source's own citation marks."""
+    words = text[block.start : block.end]
+    if block.kind == "code":
+        return one_line(words)
+    if block.kind == "row":
+        return one_line(words.strip("| ").replace(" | ", "; "))
+    words = _BULLET.sub(lambda found: (found[1] or ";") + " ", _FENCED.sub(r"`\1`", words))
+    return _LOOSE.sub("", _CITATION.sub(r"\g<kept>", one_line(words)))
+
+
+def leans(sentence: str) -> bool:
+    """Whether the sentence opens by pointing back at another."""
+    return bool(_LEANING.match(sentence))
+
+
+def statements(text: str, blocks: Sequence[Block], language: str) -> Iterator[Statement]:
+    """Those of consecutive blocks, in order. One may overlap the one before."""
+    lead = ""
+    for index, block in enumerate(blocks):
+        lead = lead if block.kind == "item" else ""
+        whole = Statement(block.kind, block.start, block.end, block.headings, block.page, lead)
+        if block.kind == "row":
+            yield whole
+        elif block.kind == "code":
+            chunks = _CHUNK.finditer(text, block.start, block.end)
+            yield from (replace(whole, start=chunk.start(), end=chunk.end()) for chunk in chunks)
+        else:
+            for statement in _sentences(text, whole, language):
+                if statement.end == block.end and text[block.end - 1] in ":：" and block.kind == "paragraph":
+                    lead = tidy(text, statement)
+                    statement = replace(statement, end=_introduced(statement, blocks[index + 1 : index + 12]))
+                yield statement
+
+
+def _sentences(text: str, block: Statement, language: str) -> Iterator[Statement]:
+    """A sentence that leans on the one before comes with it, or not at all."""
+    support = None
+    for first, last in sentence_spans(text[block.start : block.end], language):
+        start, end = block.start + first, block.start + last
+        if not leans(text[start:end]):
+            support = start
+        elif support is None:
+            continue
+        else:
+            start, support = support, None
+        yield replace(block, start=start, end=end)
+
+
+def _introduced(lead: Statement, following: Sequence[Block]) -> int:
+    """Where the list or code after a colon ends, if all of it is short enough to stay with its lead."""
+    code = [block for block in following[:1] if block.kind == "code"]
+    parts = code or list(takewhile(lambda block: block.kind == "item", following))
+    fits = parts and parts[-1].end - lead.start <= _JOINED and parts[-1].headings == lead.headings
+    return parts[-1].end if fits else lead.end

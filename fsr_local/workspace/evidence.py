@@ -1,0 +1,80 @@
+"""A statement of a source, with its place."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from fsr_local.library import Source
+from fsr_local.text.blocks import Block, blocks
+from fsr_local.text.sentences import sentences
+from fsr_local.text.statements import Statement, statements, tidy
+
+# How far back the sentence before a statement, or the lead of its list, is looked for.
+_BEFORE = 600
+
+
+@dataclass(frozen=True)
+class Span:
+    source: Source
+    place: Statement
+
+    @property
+    def text(self) -> str:
+        return tidy(self.source.text, self.place)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`text` is the words of the first span. Any other spans say the same elsewhere."""
+
+    text: str
+    spans: tuple[Span, ...]
+
+    @property
+    def subject(self) -> str:
+        """What the words are about: the lead of their list, or else their heading."""
+        place = self.spans[0].place
+        return (place.lead or (place.headings[-1] if place.headings else "")).rstrip(":：")[:160]
+
+    @property
+    def context(self) -> str:
+        """What a reader of the source knows on reaching the words."""
+        source, place = self.spans[0].source, self.spans[0].place
+        earlier = source.text[max(0, place.start - _BEFORE) : place.start].rpartition("\n\n")[2]
+        parts = [source.title, *place.headings, place.lead, *sentences(earlier, source.language)[-1:]]
+        return "\n".join(dict.fromkeys(filter(None, parts)))
+
+    def overlaps(self, other: "Evidence") -> bool:
+        return any(
+            a.source.hash == b.source.hash and a.place.start < b.place.end and b.place.start < a.place.end
+            for a in self.spans
+            for b in other.spans
+        )
+
+
+@lru_cache(maxsize=256)
+def blocks_of(source: Source) -> list[Block]:
+    return list(blocks(source.text))
+
+
+def evidence_in(source: Source, start: int, end: int) -> list[Evidence]:
+    """The statements between two offsets."""
+    every = blocks_of(source)
+    inside = every[
+        bisect_right(every, start, key=lambda b: b.end) : bisect_left(every, end, key=lambda b: b.start)
+    ]
+    cut = [replace(block, start=max(block.start, start), end=min(block.end, end)) for block in inside]
+    spans = (Span(source, place) for place in statements(source.text, cut, source.language))
+    return [Evidence(span.text, (span,)) for span in spans]
+
+
+def span_at(source: Source, start: int, end: int) -> Span | None:
+    """The words between two offsets, with the heading, page and lead that they stand under."""
+    every = blocks_of(source)
+    index = bisect_right(every, start, key=lambda block: block.end)
+    if index == len(every) or not start < end <= len(source.text):
+        return None
+    block = every[index]
+    near = evidence_in(source, max(0, start - _BEFORE), end) if block.kind == "item" else []
+    lead = near[-1].spans[0].place.lead if near else ""
+    return Span(source, Statement(block.kind, start, end, block.headings, block.page, lead))
