@@ -14,10 +14,10 @@ from fsr_local.text.sentences import one_line
 
 def sheets(data: bytes) -> Iterator[str]:
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for entry in workbook.sheets_metadata:
             if entry.visible == SheetVisibleEnum.Visible:
-                rows = workbook.get_sheet_by_name(entry.name).to_python()
+                rows = workbook.get_sheet_by_name(entry.name, load_merged_cells=False).to_python()
                 yield page_mark(f"sheet {one_line(entry.name)}")
                 yield sheet([[f"{v:.15g}" if isinstance(v, float) else str(v) for v in row] for row in rows])
     except CalamineError as error:
