@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, partial
 
 from fsr_local.report.wording import Word
 
+# A rival must fit a word's place better than the word's own origin by this much, about one close neighbour.
+MARGIN = 0.7
 # How many content words on each side make up a word's surroundings.
 _REACH = 4
 # Stems that share this many first letters are taken for forms of one word: `analysi`, `analyz`.
@@ -16,6 +19,8 @@ class Alignment:
 
     def __init__(self, said: list[Word], source: list[Word], context: list[Word]) -> None:
         self.said, self.source, self.context = said, source, context
+        self._ours = [_surroundings(said, at) for at in range(len(said))]
+        self._theirs = cache(partial(_surroundings, source))
         places = defaultdict(list)
         for at, word in enumerate(source):
             for key in _keys(word):
@@ -40,13 +45,23 @@ class Alignment:
 
     def fit(self, at: int, to: int) -> float:
         """How alike the surroundings of `said[at]` and `source[to]` are; near words count most."""
-        ours, theirs = _surroundings(self.said, at), _surroundings(self.source, to)
+        ours, theirs = self._ours[at], self._theirs(to)
         return sum(min(weight, theirs.get(stem, 0)) for stem, weight in ours.items())
 
     @property
     def coverage(self) -> float:
         """The share of the sentence's content that the evidence or its context holds."""
         return 1 - len(self.new) / max(1, len(self.new) + len(self.origin) + len(self.borrowed))
+
+    @cached_property
+    def turned(self) -> bool:
+        """Whether the two sides of a comparison with `than` have changed places."""
+        ours, theirs = _compared(self.said), _compared(self.source)
+        return any(
+            (was_right - right) & left and (right - was_right) & (was_left | self._context_keys)
+            for left, right in ours
+            for was_left, was_right in theirs
+        )
 
     @property
     def drawn_on(self) -> list[Word]:
@@ -78,6 +93,15 @@ def phrase(words: Iterable[Word]) -> str:
     """Words as a reason quotes them."""
     texts = [word.text for word in words]
     return ("" if all(text >= "\u3007" for text in texts) else " ").join(texts)
+
+
+def _compared(words: Sequence[Word]) -> list[tuple[set[str], set[str]]]:
+    """For each `than`, the stems before it and just after it."""
+    return [
+        ({word.stem for word in words[:at]}, {words[to].stem for to in following(words, at)[:3]})
+        for at, than in enumerate(words)
+        if than.has("comparison")
+    ]
 
 
 def _is_free(word: Word) -> bool:

@@ -3,34 +3,53 @@
 Rules judge what code can be sure of; the entailment model judges the English that is left.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fsr_local.llm.encoders import Entailer
-from fsr_local.report import drift, facts
+from fsr_local.report import drift, entailment, facts, polarity
 from fsr_local.report.alignment import Alignment, phrase
 from fsr_local.report.lexicon import HAN, LANGUAGES
 from fsr_local.report.wording import CITATION_MARK, plain, read, tidy
-from fsr_local.text.terms import terms
 
 _QUOTED = re.compile(r'"([^"]+)"|(?<!\w)\'(\w[^\']*)\'(?!\w)')
 _SUBSCRIPT = re.compile(r"\w\[\d+\]")
 _EDGE = " .,;:!?。…"
 _IN_WORD = rf"[^\W{HAN}]"
 
-_FACT_RULES = (facts.numbers, facts.names, facts.negation, facts.direction, facts.roles, drift.qualifiers)
-_RESTATEMENT_RULES = (drift.conditions, drift.causes, drift.absolutes, drift.additions)
+_FACT_RULES = (
+    facts.numbers,
+    facts.names,
+    polarity.negation,
+    polarity.prefixes,
+    polarity.direction,
+    facts.roles,
+    facts.places,
+    drift.qualifiers,
+)
+_RESTATEMENT_RULES = (
+    drift.conditions,
+    drift.groups,
+    drift.subjects,
+    drift.causes,
+    drift.absolutes,
+    drift.additions,
+    drift.borrowings,
+)
 
 # The rules compare words pairwise, so their input is bounded.
-_LONGEST_SENTENCE = 2_000
+_LONGEST_SENTENCE = 1_000
 _LONGEST_EVIDENCE = 20_000
-_PREMISE_PIECES = 3
 
+# With these four, the check passes 59 of the 62 paraphrases in tests/report/sentences/en-tuning.txt and one
+# of its 184 errors. A conclusion is seldom entailed, so the model only vetoes one that it is sure is wrong.
 _ENTAILED = 0.5
 _CONTRADICTED = 0.8
 _UNAIDED_COVERAGE = 0.75
-_CONCLUSION_COVERAGE = 0.5
+_CONCLUSION_NEW_WORDS = 3
+_UNDECIDED = (0.5, 0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,33 +99,52 @@ class Checker:
             return Verdict(False, "it shares no words with the source", 0.0)
         rules = _FACT_RULES if conclusion else _FACT_RULES + _RESTATEMENT_RULES
         faults = (fault for rule in rules for fault in rule(pair))
-        if fault := next(_misquoted(text, source), "") or next(faults, ""):
-            return Verdict(False, fault, pair.coverage / 2)
+        fault = next(_misquoted(text, source), "") or next(faults, "")
         if conclusion:
-            return self._conclusion(text, pieces, pair)
-        if _stands_in(text, source):
+            return self._conclusion(text, pieces, pair, fault)
+        return self._restatement(text, pieces, context, pair, fault)
+
+    def _restatement(
+        self, text: str, evidence: list[str], context: str, pair: Alignment, fault: str
+    ) -> Verdict:
+        claim = entailment.claim(text)
+        if not fault and any(_stands_in(claim, entailment.claim(piece)) for piece in evidence):
             return Verdict(True, "", 1.0)
-        return self._restatement(text, pieces, context, pair)
-
-    def _restatement(self, text: str, evidence: list[str], context: str, pair: Alignment) -> Verdict:
+        premise, overlap = entailment.closest(text, evidence, self._language)
         if self._entailer is None:
-            ok = pair.coverage >= _UNAIDED_COVERAGE
-            return Verdict(ok, "" if ok else _unbacked(pair), pair.coverage)
-        premise = " ".join(map(tidy, [context] * bool(pair.borrowed) + _closest(text, evidence)))
-        entailed = float(self._entailer.judge([(premise, tidy(text))])[0, 0])
-        ok = entailed >= _ENTAILED
-        return Verdict(ok, "" if ok else _unbacked(pair), (pair.coverage + entailed) / 2)
+            odds = _UNDECIDED
+            fault = fault or next(drift.substitutions(pair), "")
+            backed = pair.coverage >= _UNAIDED_COVERAGE and not _may_name(pair, pair.new)
+        else:
+            odds = entailment.judge(self._entailer, text, premise, context if pair.borrowed else "")
+            backed = odds[0] >= _ENTAILED
+        reason = fault or ("" if backed else _unbacked(pair, pair.new))
+        return Verdict(not reason, reason, _support(pair, pair.new, fault, overlap, odds))
 
-    def _conclusion(self, text: str, evidence: list[str], pair: Alignment) -> Verdict:
+    def _conclusion(self, text: str, evidence: list[str], pair: Alignment, fault: str) -> Verdict:
         new = [at for at in pair.new if not pair.said[at].has("reasoning")]
-        support = 1 - len(new) / (len(new) + len(pair.origin) + len(pair.borrowed))
-        if support < _CONCLUSION_COVERAGE:
-            return Verdict(False, _unbacked(pair), support)
-        if self._entailer is not None:
-            premise = " ".join(map(tidy, _closest(text, evidence)))
-            if self._entailer.judge([(premise, tidy(text))])[0, 2] > _CONTRADICTED:
-                return Verdict(False, "it contradicts the source", support / 2)
-        return Verdict(True, "", support)
+        allowed = min(_CONCLUSION_NEW_WORDS, len(pair.origin) + len(pair.borrowed))
+        if len(new) > allowed or (self._entailer is None and _may_name(pair, new)):
+            fault = fault or _unbacked(pair, new)
+        premise, overlap = entailment.closest(text, evidence, self._language)
+        if (
+            not fault
+            and self._entailer
+            and entailment.judge(self._entailer, text, premise)[1] > _CONTRADICTED
+        ):
+            fault = "it contradicts the source"
+        return Verdict(not fault, fault, _support(pair, new, fault, overlap, _UNDECIDED))
+
+
+def _support(pair: Alignment, new: list[int], fault: str, overlap: float, odds: tuple[float, float]) -> float:
+    """A logistic blend, fitted on the claims of WiCE and SciFact that lie outside the reported sample."""
+    weights = [3 if word.value else 2 if word.name else 1 for word in pair.said]
+    missing = sum(weights[at] for at in new)
+    found = sum(weights[at] for at in [*pair.origin, *pair.borrowed])
+    entailed, contradicted = odds
+    words = 1.1 * found / (found + missing) - 0.4 * math.sqrt(missing) + 2.4 * overlap
+    model = 0.2 * math.log((entailed + 1e-4) / (1 - entailed + 1e-4)) - 1.1 * contradicted
+    return 1 / (1 + math.exp(0.9 + 0.8 * bool(fault) - words - model))
 
 
 def _stands_in(words: str, source: str) -> bool:
@@ -130,23 +168,12 @@ def _misquoted(text: str, source: str) -> Iterator[str]:
             yield f"the index {subscript[1:]} is not in the source"
 
 
-def _closest(text: str, evidence: list[str]) -> list[str]:
-    """The few pieces of evidence that together hold most of the sentence's terms, in their order."""
-    missing = set(terms(text))
-    held = [set(terms(piece)) for piece in evidence]
-    chosen: set[int] = set()
-    while len(chosen) < min(_PREMISE_PIECES, len(evidence)):
-        best = max(
-            (at for at in range(len(held)) if at not in chosen), key=lambda at: len(held[at] & missing)
-        )
-        if chosen and not held[best] & missing:
-            break
-        chosen.add(best)
-        missing -= held[best]
-    return [evidence[at] for at in sorted(chosen)]
+def _may_name(pair: Alignment, places: list[int]) -> bool:
+    """Whether one of these words could be a name: one that opens the sentence, or any Chinese character."""
+    return any(pair.said[at].text[0].isupper() or re.match(f"[{HAN}]", pair.said[at].text) for at in places)
 
 
-def _unbacked(pair: Alignment) -> str:
-    if not pair.new:
+def _unbacked(pair: Alignment, new: list[int]) -> str:
+    if not new:
         return "it does not follow from the source"
-    return f'the source does not say "{phrase(pair.said[pair.new[0] : pair.new[-1] + 1][:10])}"'
+    return f'the source does not say "{phrase(pair.said[new[0] : new[-1] + 1][:10])}"'

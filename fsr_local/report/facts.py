@@ -1,16 +1,13 @@
-"""Rules for the hard facts of a sentence. Each yields a reason for every fault that it finds."""
+"""Rules for numbers, names and who does what. Each yields a reason for every fault that it finds."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from fsr_local.report.alignment import Alignment, any_has, clause_of, following, phrase
+from fsr_local.report.alignment import MARGIN, Alignment, any_has, clause_of, phrase
 from fsr_local.report.wording import Word
 
-# A rival must fit a word's place better than the word's own origin by this much, about one close neighbour.
-_MARGIN = 0.7
-_BOUNDS = ("over", "under", "about")
-_NEGATIVE_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis", "не", "без", "бес")
+_BOUNDS = ("over", "under", "about", "step", "goal")
 
 
 def numbers(pair: Alignment) -> Iterator[str]:
@@ -34,7 +31,8 @@ def numbers(pair: Alignment) -> Iterator[str]:
         elif (
             rival is not None
             and pair.source[rival].unit in (word.unit, pair.source[same[0]].unit)
-            and fits[rival] > max(fits[to] for to in same) + _MARGIN
+            and _is_year(word) == _is_year(pair.source[rival])
+            and fits[rival] > max(fits[to] for to in same) + MARGIN
         ):
             yield f"the source has {pair.source[rival].text} there, not {word.text}"
 
@@ -44,7 +42,11 @@ def _equal(ours: Word, theirs: Word, rounded: bool) -> bool:
         return ours.value == theirs.value
     value, exact = Decimal(ours.value), Decimal(theirs.value)
     last_digit = Decimal(10) ** int(value.normalize().as_tuple().exponent)
-    return abs(value - exact) <= min(last_digit / 2, abs(exact) / 20)
+    return abs(value - exact) <= min(last_digit / 2, abs(exact) / 10)
+
+
+def _is_year(word: Word) -> bool:
+    return len(word.text) == 4 and "1000" <= word.text <= "2100" and word.text.isdigit()
 
 
 def _unit_differs(ours: Word, theirs: Word) -> bool:
@@ -57,25 +59,28 @@ def _bound(words: Sequence[Word], at: int) -> str:
 
 
 def _bound_differs(ours: str, theirs: str) -> bool:
-    return ours != theirs and ({ours, theirs} == {"over", "under"} or (theirs == "under" and not ours))
+    return {ours, theirs} in ({"over", "under"}, {"step", "goal"}) or (theirs == "under" and not ours)
 
 
 def _names_subject(pair: Alignment, at: int) -> bool:
-    """Whether the number belongs to a name in the context, as in `Python 3.11`."""
-    wanted = [word.stem for word in pair.said[max(0, at - 1) : at + 1]]
-    return any([a.stem, b.stem] == wanted and a.text[0].isupper() for a, b in pairwise(pair.context))
+    """Whether the number belongs to a name in the context, as in `Python 3.11` or `三峡`."""
+    spelled = bool(pair.said[at].tags) and not pair.said[at].unit
+    wanted = [
+        word.text for word in (pair.said[at : at + 2] if spelled else pair.said[max(0, at - 1) : at + 1])
+    ]
+    return any([a.text, b.text] == wanted and not a.text.islower() for a, b in pairwise(pair.context))
 
 
 def names(pair: Alignment) -> Iterator[str]:
     known = [*pair.source, *pair.context]
-    stems = {word.stem.lower().removesuffix("s") for word in known}
+    spellings = {spelling for word in known for spelling in _spellings(word)}
     initials = "".join(word.text[0] for word in known if word.content).upper()
     for at, word in enumerate(pair.said):
         if not word.name:
             continue
         short = word.text.removesuffix("s")
         abbreviates = short.isupper() and len(short) > 1 and short in initials
-        if word.stem.lower().removesuffix("s") not in stems and not abbreviates and not word.tagged("unit"):
+        if spellings.isdisjoint(_spellings(word)) and not abbreviates and not word.tagged("unit"):
             yield f"the name {word.text} is not in the source"
         elif not abbreviates and (other := _displaced_name(pair, at)):
             yield f"the source says this of {other.text}, not of {word.text}"
@@ -84,15 +89,21 @@ def names(pair: Alignment) -> Iterator[str]:
         yield f"the source says this of {other.text}, not of {opener.text}"
 
 
+def _spellings(word: Word) -> set[str]:
+    return {word.stem.lower().removesuffix("s"), word.text.lower().removesuffix("s"), *word.tagged("sense")}
+
+
 def _displaced_name(pair: Alignment, at: int) -> Word | None:
     """A name that the sentence lacks, and that stands in the evidence where `said[at]` stands."""
+    origin = pair.origin.get(at)
+    known = origin is not None and pair.source[origin].name
     for to, other in enumerate(pair.source):
-        if other.name and not pair.in_sentence(other) and not other.tagged("unit"):
-            origin = pair.origin.get(at)
+        named = other.name or (known and other.content and other.text.istitle())
+        if named and not pair.in_sentence(other) and not other.tagged("unit"):
             if origin is not None and 0 < to - origin <= 3 and pair.source[origin].clause == other.clause:
                 continue  # The sentence shortens a long name.
             if _same_run(pair, at, to, 1) + _same_run(pair, at, to, -1) >= 2 and (
-                origin is None or pair.fit(at, to) > pair.fit(at, origin) + _MARGIN
+                origin is None or pair.fit(at, to) > pair.fit(at, origin) + MARGIN
             ):
                 return other
     return None
@@ -112,7 +123,7 @@ def roles(pair: Alignment) -> Iterator[str]:
     """Finds `B beats A` for `A beats B`: the same words in the middle, and their two sides exchanged."""
     for at, to in pair.origin.items():
         word = pair.said[at]
-        if word.text != pair.source[to].text or word.value or word.name:
+        if word.text != pair.source[to].text or word.value or word.name or word.tagged("unit"):
             continue
         if _voice(pair.said, at) != _voice(pair.source, to) or any_has(clause_of(pair.said, at), "symmetric"):
             continue
@@ -120,8 +131,29 @@ def roles(pair: Alignment) -> Iterator[str]:
         was_left, was_right = _side(pair.source, to, -1), _side(pair.source, to, 1)
         went_left = (left & was_right) - was_left - right
         went_right = (right & was_left) - was_right - left
-        if went_left and went_right and not _comparison_turned(pair):
+        if went_left and went_right and not pair.turned:
             yield f'the two sides of "{word.text}" are exchanged'
+
+
+def places(pair: Alignment) -> Iterator[str]:
+    """Finds `from 9 to 5` for `from 5 to 9`: two words, each led in by what led in the other."""
+    leads = {
+        (_lead(pair.said, at), _lead(pair.source, to)): pair.said[at]
+        for at, to in pair.origin.items()
+        if not any_has(clause_of(pair.said, at), "symmetric", "comparison")
+    }
+    for (now, was), word in leads.items():
+        if now and was and now != was and (other := leads.get((was, now))):
+            yield f'"{word.text}" and "{other.text}" have changed places'
+
+
+def _lead(words: Sequence[Word], at: int) -> str:
+    """The word before, or `^` at the start, or nothing where the order is free, as in a list."""
+    if not at or words[at - 1].sentence != words[at].sentence:
+        return "^"
+    before = words[at - 1]
+    free = before.has("coordinator", "passive", "article") and not before.has("goal")
+    return "" if free or before.clause != words[at].clause else before.text.lower()
 
 
 def _voice(words: Sequence[Word], at: int) -> list[str]:
@@ -137,99 +169,9 @@ def _side(words: Sequence[Word], at: int, step: int) -> set[str]:
     stems: list[str] = []
     at += step
     while 0 <= at < len(words) and words[at].clause == words[at - step].clause and len(stems) < 4:
-        if words[at].has("coordinator") and words[at].text != "to":
+        if words[at].has("coordinator") and not words[at].has("goal"):
             break
         if words[at].content:
             stems.append(words[at].stem)
         at += step
     return set(stems)
-
-
-def _comparison_turned(pair: Alignment) -> bool:
-    """Whether the sentence says `B is slower than A` for `A is faster than B`."""
-    ours, theirs = (
-        next((at for at, word in enumerate(words) if word.text in ("than", "чем", "比")), None)
-        for words in (pair.said, pair.source)
-    )
-    if ours is None or theirs is None:
-        return False
-    moved = [pair.origin[at] < theirs for at in following(pair.said, ours)[:2] if at in pair.origin]
-    return any(moved) and any(_opposite_in_place(pair, at) for at in range(ours))
-
-
-def direction(pair: Alignment) -> Iterator[str]:
-    for at, word in enumerate(pair.said):
-        if (other := _opposite_in_place(pair, at)) and not _comparison_turned(pair):
-            yield f'the source says "{other.text}", not "{word.text}"'
-
-
-def _opposite_in_place(pair: Alignment, at: int) -> Word | None:
-    poles = pair.said[at].tagged("pole")
-    if not poles:
-        return None
-    opposites = {f"pole:{pole[:-1]}{'-' if pole[-1] == '+' else '+'}" for pole in poles}
-    own = pair.fit(at, pair.origin[at]) if at in pair.origin else 0
-    for to, other in enumerate(pair.source):
-        if other.has(*opposites) and _is_negated(pair.said, at) == _is_negated(pair.source, to):
-            margin = _MARGIN if to in pair.taken else 0.2
-            if pair.fit(at, to) > own + margin:
-                return other
-    return None
-
-
-def negation(pair: Alignment) -> Iterator[str]:
-    for at, word in enumerate(pair.said):
-        if word.has("negation"):
-            origins = [pair.origin[to] for to in following(pair.said, at)[:2] if to in pair.origin]
-            denies = _denies(pair.source, pair.said)
-            if origins and not any(denies & _around(pair.source, to) for to in origins):
-                yield f'the source has no "{word.text}" there'
-    for to, word in enumerate(pair.source):
-        if word.has("negation"):
-            scope = following(pair.source, to)[:3]
-            uses = [at for at, origin in pair.origin.items() if origin in scope]
-            denies = _denies(pair.said, pair.source)
-            stated = len(uses) >= 2 or (uses and pair.origin[uses[0]] == scope[0])
-            if stated and not any(denies & _around(pair.said, at) for at in uses):
-                yield f'the source says "{phrase(pair.source[to : scope[0] + 1])}"'
-    for ours, theirs in ((pair.said, pair.source), (pair.source, pair.said)):
-        spellings = {word.text.lower() for word in ours}
-        for word in ours:
-            for at, other in enumerate(theirs):
-                if not _negates(word, other) or other.text.lower() in spellings or _is_negated(theirs, at):
-                    continue
-                if all(word.stem != third.stem for third in theirs):
-                    source, said = (other, word) if ours is pair.said else (word, other)
-                    yield f'the source says "{source.text}", not "{said.text}"'
-
-
-def _negates(word: Word, other: Word) -> bool:
-    """Whether `word` is `other` with a negative prefix."""
-    text, base = word.text.lower(), other.text.lower()
-    return len(base) > 3 and text.endswith(base) and text.removesuffix(base) in _NEGATIVE_PREFIXES
-
-
-def _denies(words: Sequence[Word], others: Sequence[Word]) -> set[int]:
-    """The places in `words` of negations, and of words that `others` may have turned into one."""
-    shared = {word.stem for word in others}
-    return {
-        at
-        for at, word in enumerate(words)
-        if word.has("negation")
-        or (word.stem not in shared and word.has("negative"))
-        or (word.stem not in shared and any(_negates(word, other) for other in others))
-        or word.text.lower() == "non"
-    }
-
-
-def _around(words: Sequence[Word], at: int) -> set[int]:
-    """The places from which a negation reaches `words[at]`."""
-    return {
-        to for to in range(max(0, at - 9), min(len(words), at + 4)) if words[to].clause == words[at].clause
-    }
-
-
-def _is_negated(words: Sequence[Word], at: int) -> bool:
-    return any(
-        word.has("negation") and word.clause == words[at].clause for word in words[max(0, at - 4) : at]
-    )

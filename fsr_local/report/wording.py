@@ -28,9 +28,10 @@ _REWRITES = [
         (r"\b(?:ca ?n't|cannot)", "can not"),
         (r"\bwo ?n't", "will not"),
         (r" ?n't\b", " not"),
+        (r"\b(non)-", r"\1"),
         (r"'(?:s|re|ve|ll|d|m)\b", ""),
         (r":[a-z]+:(?=`)", ""),  # A reStructuredText role.
-        (r"\bu\.s\.(?:a\.)?", "US"),
+        (r"\bu\.s\.(?:a\.)?|\b(?-i:US)\b(?!\$)", "USA"),
         (r"百分之([\d.零一二三四五六七八九十百]+)", r"\1%"),
     ]
 ]
@@ -124,7 +125,7 @@ def _word(
         value = re.sub(r"^0+(?=\d)|\.0+$", "", re.sub(r"^\.", "0.", text.replace(",", "")))
         return Word(text, value, tags, sentence, clause, content=True, value=value)
     name = kind == "word" and " " not in text and _is_name(text, opening)
-    if name and text != "NOT" and text.lower() in ("may", "us", "it", "who", "no"):
+    if name and text != "NOT" and text.lower() in ("may", "it", "who", "no", "none"):
         return Word(text, text, frozenset(), sentence, clause, content=True, name=True)
     stem = _stem(text.lower(), language) if kind == "word" else text
     content = bool(stem) and tags.isdisjoint(_FUNCTIONAL)
@@ -138,6 +139,7 @@ def _is_name(text: str, opening: bool) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str, language: str) -> str:
+    word = word.rstrip("_") if word[0] != "_" else word
     if not word.replace(" ", "").isalpha():
         return word
     return " ".join(terms(word, language if not word.isascii() else "en"))
