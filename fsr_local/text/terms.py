@@ -73,7 +73,9 @@ class _Vocabulary(dict[bytes, str]):
     def __missing__(self, chunk: bytes) -> str:
         text = chunk.decode()
         line = ""
-        if text.isascii():
+        if chunk.isalpha():
+            line = self._term(text, "LATIN")
+        elif chunk.isascii():
             for word in _ASCII_WORDS.findall(text):
                 line += self._term(word, "LATIN")
         else:
