@@ -92,7 +92,7 @@ def causes(pair: Alignment) -> Iterator[str]:
 
 
 def subjects(pair: Alignment) -> Iterator[str]:
-    """Finds a claim moved to a new subject, to one from the context, or to the other side of a contrast."""
+    """Finds a claim moved to a new subject, to that of another sentence, or across a contrast."""
     content = [at for at, word in enumerate(pair.said) if word.content and not word.has("frame")]
     if content and pair.in_context(pair.said[content[0]]):  # "cells" in "Lithium cells" is no new seam.
         content = [
@@ -109,6 +109,17 @@ def subjects(pair: Alignment) -> Iterator[str]:
     if home[0] is None:
         general = any_has(before, "anaphor", "article")
         moved = dropped and not general and (content[seam - 1] in pair.borrowed or len(own) == seam == 1)
+        # A pronoun may only give way to a subject that the context names.
+        moved = moved or (not own and any_has(before, "anaphor") and set(content[:seam]) <= set(pair.new))
+    elif pair.source[pair.origin[content[0]]].sentence != pair.source[to].sentence:
+        theirs = [word for word in pair.source if word.sentence == pair.source[to].sentence]
+        subject = {pair.said[at].stem for at in content[:seam]}
+        moved = not (
+            any_has(theirs, "anaphor")
+            or theirs[0].has("article")
+            or any(word.stem in subject for word in theirs)
+            or any_has(pair.said[content[seam - 1] : content[seam]], "coordinator")
+        )
     else:
         first = pair.origin[content[0]]
         opening = [word for word in pair.source[:first] if word.clause == home[0]]

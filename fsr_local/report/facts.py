@@ -1,5 +1,6 @@
 """Rules for numbers, names and who does what. Each yields a reason for every fault that it finds."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
@@ -90,7 +91,9 @@ def names(pair: Alignment) -> Iterator[str]:
 
 
 def _spellings(word: Word) -> set[str]:
-    return {word.stem.lower().removesuffix("s"), word.text.lower().removesuffix("s"), *word.tagged("sense")}
+    """Forms under which a plural, `Bavarian` or `Nov` meets its name."""
+    bare = {re.sub(r"s$|(?<=ia)n$", "", form.lower()) for form in (word.stem, word.text)}
+    return bare | word.tagged("sense")
 
 
 def _displaced_name(pair: Alignment, at: int) -> Word | None:
@@ -125,7 +128,9 @@ def roles(pair: Alignment) -> Iterator[str]:
         word = pair.said[at]
         if word.text != pair.source[to].text or word.value or word.name or word.tagged("unit"):
             continue
-        if _voice(pair.said, at) != _voice(pair.source, to) or any_has(clause_of(pair.said, at), "symmetric"):
+        if _joints(pair.said, at) != _joints(pair.source, to) or any_has(
+            clause_of(pair.said, at), "symmetric"
+        ):
             continue
         left, right = _side(pair.said, at, -1), _side(pair.said, at, 1)
         was_left, was_right = _side(pair.source, to, -1), _side(pair.source, to, 1)
@@ -156,12 +161,10 @@ def _lead(words: Sequence[Word], at: int) -> str:
     return "" if free or before.clause != words[at].clause else before.text.lower()
 
 
-def _voice(words: Sequence[Word], at: int) -> list[str]:
-    return [
-        side
-        for side, to in (("before", at - 1), ("after", at + 1))
-        if 0 <= to < len(words) and words[to].has("passive")
-    ]
+def _joints(words: Sequence[Word], at: int) -> list[str]:
+    """The small words on either side. Where they change, as in a passive, the sides may rightly turn."""
+    beside = [words[to] if 0 <= to < len(words) else words[at] for to in (at - 1, at + 1)]
+    return ["" if word.content or word.has("article") else word.text.lower() for word in beside]
 
 
 def _side(words: Sequence[Word], at: int, step: int) -> set[str]:

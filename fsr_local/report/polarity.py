@@ -35,14 +35,14 @@ def negation(pair: Alignment) -> Iterator[str]:
     for at, word in enumerate(pair.said):
         if word.has("negation"):
             origins = [pair.origin[to] for to in _scope(pair.said, at)[:2] if to in pair.origin]
-            denies = _denies(pair.source, pair.said)
+            denies = _denies(pair.source, pair.said, at)
             if origins and not any(denies & _around(pair.source, to) for to in origins):
                 yield f'the source has no "{word.text}" there'
     for to, word in enumerate(pair.source):
         if word.has("negation"):
             scope = _scope(pair.source, to)
             uses = [at for at, origin in pair.origin.items() if origin in scope]
-            denies = _denies(pair.said, pair.source)
+            denies = _denies(pair.said, pair.source, to)
             stated = len(uses) >= 2 or any(
                 pair.origin[at] == scope[0] and pair.fit(at, scope[0]) > 0 for at in uses
             )
@@ -68,16 +68,22 @@ def _negates(word: Word, other: Word) -> bool:
     return len(base) > 3 and text.endswith(base) and text.removesuffix(base) in _NEGATIVE_PREFIXES
 
 
-def _denies(words: Sequence[Word], others: Sequence[Word]) -> set[int]:
-    """The places in `words` of negations, and of words that `others` may have turned into one."""
+def _denies(words: Sequence[Word], others: Sequence[Word], negation_at: int) -> set[int]:
+    """The places in `words` that could answer to the negation `others[negation_at]`."""
     shared = {word.stem for word in others}
+    spoken_for = {_target(others, at) for at, word in enumerate(others) if word.has("negation")}
+    spoken_for.discard(_target(others, negation_at))
     return {
         at
         for at, word in enumerate(words)
-        if word.has("negation")
+        if (word.has("negation") and _target(words, at) not in spoken_for)
         or (word.stem not in shared and word.has("negative"))
         or (word.stem not in shared and any(_negates(word, other) for other in others))
     }
+
+
+def _target(words: Sequence[Word], at: int) -> str:
+    return next((words[to].stem for to in following(words, at)), "")
 
 
 def _around(words: Sequence[Word], at: int) -> set[int]:
