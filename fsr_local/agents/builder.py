@@ -4,7 +4,7 @@ import math
 
 from fsr_local.agents.gathering import Gathering
 from fsr_local.agents.planning import Planning
-from fsr_local.agents.pool import Pool, Retrieve
+from fsr_local.agents.pool import K, Pool, Retrieve
 from fsr_local.agents.question import asked_parts, in_context
 from fsr_local.agents.review import self_check, write_index
 from fsr_local.agents.study import Study
@@ -13,7 +13,9 @@ from fsr_local.workspace.control import Status, Todo, log, read_todos, rounds_do
 
 # The reranker's logit for the best passage. See "No evidence" in docs/figures.md.
 _ANSWERS = -3.0
-_SAME_TOPIC = 0.5
+_SAME_TOPIC = 0.35
+_MOST_PARTS = 12
+_OWN_SHARE = 2
 _THIN = 2
 # Gathering's share of the time of a whole run.
 SHARE = 0.5
@@ -23,8 +25,9 @@ class Builder:
     def __init__(self, study: Study, retrieve: Retrieve) -> None:
         self._study, self._workspace = study, study.workspace
         question, language = study.settings.question, study.settings.language
-        self._parts = [in_context(part, question, language) for part in asked_parts(question, language)]
-        self._pool = Pool(question, retrieve, study.meaning)
+        parts = asked_parts(question, language)
+        self._parts = [in_context(part, question, language) for part in parts[:_MOST_PARTS]] if parts[1:] else [question]
+        self._pool = Pool(question, self._parts, study.budget.findings(1), retrieve, study.meaning)
 
     def run(self) -> None:
         study = self._study
@@ -52,8 +55,9 @@ class Builder:
 
     def _survey(self) -> None:
         question, passages = self._study.settings.question, self._study.budget.passages
-        for query in dict.fromkeys([question, *self._parts[: 8 * (len(self._parts) > 1)]]):
-            self._pool.search(query, passages if query == question else passages // len(self._parts))
+        self._pool.search(question, passages)
+        for part in self._parts:
+            self._pool.search(part, int(passages * K["part"]))
         answered = any(self._pool.best_answer(query) > _ANSWERS for query in [question, *self._parts])
         if not answered and not read_todos(self._workspace):
             raise self._nothing()
@@ -67,29 +71,20 @@ class Builder:
     def _plan(self, round: int) -> None:
         """The user's own parts come first. Later rounds reopen thin todos and follow uncovered themes."""
         study, todos = self._study, read_todos(self._workspace)
-        first = not todos
-        if first and (len(self._parts) > 1 or not study.fluent):
-            todos = [Todo(part) for part in self._parts]
+        first, todos = not todos, todos or [Todo(part) for part in self._parts]
         for todo in todos:
             if round == 2 and 0 < self._kept(todo) <= _THIN:
                 todo.status = "PENDING"
-        if first:
-            wanted = max(0, study.budget.topics - len(todos))
-        else:
-            wanted = math.ceil(study.budget.findings(round) / 6)
-        asked = [todo.question for todo in todos]
-        known = " ".join([*asked, *(evidence.text for evidence in study.knowledge.evidence)])
-        planning = Planning(self._pool, asked, known, wanted)
-        if study.fluent:
+        wanted = max(0, study.budget.topics - len(todos)) if first else math.ceil(study.budget.findings(round) / 6)
+        planning = Planning(self._pool, [todo.question for todo in todos], study.knowledge.evidence, wanted)
+        if study.fluent and wanted:
             study.progress(f"Round {round}", "planning", self._done(round, 0))
             study.loop.run(planning)
         for question in planning.added:
             self._place(Todo(question), todos, may_nest=not first)
-        if first and len(todos) < 2 and self._parts[0] not in asked:
-            todos.insert(0, Todo(self._parts[0]))
-        if not first and all(todo.status == "COMPLETE" for todo in todos):
-            # With no new question to ask, the richest old one is dug deeper.
-            max(todos, key=self._kept).status = "PENDING"
+        if all(todo.status == "COMPLETE" for todo in todos):
+            # With no new question to ask, the user's own is dug deeper.
+            todos[round % min(len(todos), len(self._parts))].status = "PENDING"
         write_todos(self._workspace, todos)
 
     def _place(self, new: Todo, todos: list[Todo], may_nest: bool) -> None:
@@ -97,27 +92,29 @@ class Builder:
         topics = [todo for todo in todos if not todo.nested and self._kept(todo)]
         position = len(todos)
         if may_nest and topics:
-            closeness = self._study.meaning.closeness([topic.question for topic in topics], [new.question])
-            if closeness.max() >= _SAME_TOPIC or len(topics) >= self._study.budget.topics * 1.2 // 1:
+            questions = [topic.question for topic in topics]
+            likeness = self._study.meaning.likeness(questions, [new.question], self._pool.question)[:, 0]
+            related = likeness.max() >= _SAME_TOPIC
+            if related or len(topics) >= int(self._study.budget.topics * 1.3):
                 new.nested = True
-                position = todos.index(topics[int(closeness.argmax())]) + 1
+                position = todos.index(topics[int(likeness.argmax()) if related else 0]) + 1
         todos.insert(position, new)
 
     def _work(self, round: int) -> None:
         study, queue = self._study, self._open()
-        for todo in queue:
-            self._pool.search(todo.question, 20)
         goal = len(study.knowledge.evidence) + study.budget.findings(round)
         # The file is read again for each todo, so that an edit made during the run is obeyed.
         for index in range(2 * len(queue)):
             if not (waiting := self._open()):
                 return
+            # The user's own questions come last and weigh more: they take what no narrower one has taken.
+            waiting.sort(key=lambda todo: todo.question in self._parts)
             todo = waiting[0]
+            shares = [_OWN_SHARE if other.question in self._parts else 1 for other in waiting]
+            wanted = max(3, math.ceil((goal - len(study.knowledge.evidence)) * shares[0] / sum(shares)))
             study.progress(f"Round {round}", todo.question, self._done(round, index / (index + len(waiting))))
             topic = self._mark(todo, "IN-PROGRESS")
-            wanted = max(3, math.ceil((goal - len(study.knowledge.evidence)) / len(waiting)))
-            others = [other.question for other in (*queue, *waiting) if other.question != todo.question]
-            study.loop.run(Gathering(study, self._pool, todo, topic, others, wanted, round))
+            study.loop.run(Gathering(study, self._pool, todo, topic, wanted, round))
             self._mark(todo, "COMPLETE")
 
     def _mark(self, todo: Todo, status: Status) -> str:

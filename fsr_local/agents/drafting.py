@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fsr_local.agents.loop import Episode, Tool
-from fsr_local.agents.pool import differ
+from fsr_local.agents.finds import differ
 from fsr_local.agents.schemas import one_of, several, words
 from fsr_local.agents.sentence import STANDALONE, fault
 from fsr_local.agents.study import Study

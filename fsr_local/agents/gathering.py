@@ -25,10 +25,10 @@ class Gathering(Episode):
     prompt = "gather"
 
     def __init__(
-        self, study: Study, pool: Pool, todo: Todo, topic: str, others: list[str], wanted: int, round: int
+        self, study: Study, pool: Pool, todo: Todo, topic: str, wanted: int, round: int
     ) -> None:
         self._study, self._pool, self._todo, self._topic = study, pool, todo, topic
-        self._others, self._wanted, self._round = others, wanted, round
+        self._wanted, self._round = wanted, round
         self.steps = study.budget.steps + math.ceil(wanted / _MOST_KEPT_AT_ONCE)
         self.thinks = study.budget.large
         self._desk = Desk(study, self._find, self._edit)
@@ -65,7 +65,9 @@ class Gathering(Episode):
         self._pool.search(query, PASSAGES * self._round)
         count = math.ceil(self._batch * _SHOWN_FOR_EACH_KEPT)
         taken = self._study.knowledge.evidence + seen
-        return self._pool.pick_fairly(query, count, taken, self._others, compared(query))
+        if sides := compared(query):
+            return self._pool.pick_fairly(query, count, taken, sides)
+        return self._pool.pick(self._todo.question, query, count, taken)
 
     def _edit(self, path: str, text: str) -> None:
         """Save an edited file, if it is as sound as new text must be."""

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -16,13 +17,11 @@ _LOWEST, _RANGE = -11.0, 22.0
 class Meaning:
     def __init__(self, language: str) -> None:
         self.language = language
+        self.terms = cache(lambda text: frozenset(terms(text, language)))
         self._encoder = Encoder.load(language)
         self._reranker = Reranker.load() if language == "en" else None
         self._vectors: dict[str, Floats] = {}
         self._scores: dict[tuple[str, str], float] = {}
-
-    def terms(self, text: str) -> frozenset[str]:
-        return frozenset(terms(text, self.language))
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text: from the encoder, or else from its terms."""
@@ -35,9 +34,19 @@ class Meaning:
 
     def closeness(self, texts: Sequence[str], others: Sequence[str]) -> Floats:
         """A row for each text, and a column for each of the others."""
-        # Not a matrix product: BLAS threads would spin on, and slow the language model.
-        closeness: Floats = np.einsum("id,jd->ij", self.vectors(texts), self.vectors(others))
-        return closeness
+        return _products(self.vectors(texts), self.vectors(others))
+
+    def likeness(self, texts: Sequence[str], others: Sequence[str], beyond: str) -> Floats:
+        """As `closeness`, leaving aside what they share with a third text, such as the question."""
+        common = self.vectors([beyond])
+
+        def rest(some: Sequence[str]) -> Floats:
+            vectors = self.vectors(some)
+            vectors -= _products(vectors, common) * common
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6
+            return vectors
+
+        return _products(rest(texts), rest(others))
 
     def answers(self, query: str, texts: Sequence[str]) -> Floats:
         """For each text a logit from -11 to 11. Above 0 it plainly answers the query."""
@@ -61,3 +70,9 @@ class Meaning:
             bag[[zlib.crc32(term.encode()) % _BUCKETS for term in self.terms(text)]] = 1
             bag /= np.linalg.norm(bag) or 1
         return bags
+
+
+def _products(rows: Floats, columns: Floats) -> Floats:
+    # Not `@`: the threads of a matrix product would spin on, and slow the language model.
+    products: Floats = np.einsum("id,jd->ij", rows, columns)
+    return products

@@ -19,7 +19,7 @@ def self_check(study: Study, pool: Pool) -> list[str]:
     todos, notes = read_todos(study.workspace), study.knowledge.notes.values()
     questions = {todo.question for todo in todos}
     asked = study.meaning.terms(pool.question)
-    known = " ".join([pool.question, *questions, *(item.text for item in study.knowledge.evidence)])
+    known = " ".join([pool.question, *questions])
     topics = study.knowledge.topics.items()
     checks = {
         "All todos are complete": [todo.question for todo in todos if todo.status != "COMPLETE"],
@@ -28,7 +28,7 @@ def self_check(study: Study, pool: Pool) -> list[str]:
         ],
         "No name is a placeholder": [n.path for n in notes if is_placeholder(PurePosixPath(n.path).stem)],
         "Every note cites a source": [note.path for note in notes if note.unfounded or not note.evidence],
-        "No fair question is left": [*unanswered(study), *themes(pool, known, 3)],
+        "No fair question is left": [*unanswered(study), *themes(pool, known, study.knowledge.evidence, 3)],
         "Notes hold specifics": [
             n.path for n in notes if all(specificity(e, asked) < _VAGUE for e in n.evidence)
         ],

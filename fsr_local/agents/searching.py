@@ -41,7 +41,7 @@ class Searching(Episode):
 
     def __init__(self, study: Study, question: str, retrieve: Retrieve, taken: Sequence[Evidence]) -> None:
         self._study, self._question, self._taken = study, question, taken
-        self._pool = Pool(question, retrieve, study.meaning)
+        self._pool = Pool(question, [], _SHOWN, retrieve, study.meaning)
         self._desk = Desk(study, self._find)
         self.steps = study.budget.steps + 1
         self.kept: list[Evidence] = []
@@ -61,4 +61,4 @@ class Searching(Episode):
 
     def _find(self, query: str, seen: list[Evidence]) -> list[Evidence]:
         self._pool.search(query, _PASSAGES)
-        return self._pool.pick(query, _SHOWN, [*self._taken, *seen])
+        return self._pool.pick(self._question, query, _SHOWN, [*self._taken, *seen])

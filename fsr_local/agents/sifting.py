@@ -23,7 +23,7 @@ _SIGNPOST = re.compile(
     r"""\b(?:sec(?:tion|t?\.)|chapter|appendix)\ [\dIVX]+\b|\b(?:organi[sz]ed|structured)\ as\ follows
     |^\W*(?:fig(?:ure|\.)?|table)\ ?\d|^\W*(?:see|read|learn|find\ out|discover|here\ (?:is|are)|below|let's)\b
     |\b(?:this|next|following)\ (?:section|chapter|page|post|guide|document|example|table)s?\b
-    |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|\bfor\ (?:more\ )?(?:details|information)\b""",
+    |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bfor\ (?:more\ )?(?:details|information)\b""",
     re.X | re.I,
 )
 _PERSONAL = re.compile(r"(?:^|[a-z,] )I(?:'\w+)? [a-z]|\b[Mm]y\b")
@@ -66,6 +66,8 @@ def informative(evidence: Evidence, asked: frozenset[str]) -> bool:
     ):
         return False
     words = text.split()
+    if text.isascii() and len(words) < 5:
+        return False
     capitals = sum(word[0].isupper() for word in words) / len(words)
     if capitals > 0.6 and len(words) > 4:
         return False

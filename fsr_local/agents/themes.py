@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from fsr_local.agents.pool import Pool, labelled
+from fsr_local.agents.pool import Pool
 from fsr_local.text.terms import terms
+from fsr_local.workspace.evidence import Evidence
 
 _TOKEN = re.compile(r"\w+(?:[-.']\w+)*|\S")
 _LONGEST = 3
@@ -21,27 +22,28 @@ _PLAIN = frozenset(
 )
 
 
-def themes(pool: Pool, known: str, count: int) -> list[str]:
+def themes(pool: Pool, known: str, taken: Sequence[Evidence], count: int) -> list[str]:
     """The weightiest phrases that bring terms which the `known` text lacks, each on something else."""
     meaning = pool.meaning
     seen = old = meaning.terms(known)
     weights: dict[frozenset[str], dict[str, float]] = defaultdict(dict)
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
     uses: dict[frozenset[str], list[str]] = defaultdict(list)
-    for evidence, weight in pool.weights():
+    for find, weight in pool.uncovered(taken):
+        evidence = find.evidence
         place = evidence.spans[0].source.hash + evidence.subject
         for phrase in _phrases(evidence.text, meaning.language):
             if not (key := meaning.terms(phrase)) <= seen:
                 weights[key][place] = max(weight, weights[key].get(place, 0))
                 spellings[key][phrase] += 1
-                uses[key].append(labelled(evidence))
+                uses[key].append(find.text)
 
     mass = {key: sum(places.values()) for key, places in weights.items() if len(places) > 1}
     worth = {}
     for key in sorted(mass, key=lambda key: -mass[key] * len(key))[: _WEIGHED + 4 * count]:
         # A theme is what its sentences are about, as "Since" and "et al" are not.
         about = meaning.closeness(uses[key], [spellings[key].most_common(1)[0][0]]).mean()
-        worth[key] = mass[key] ** 0.5 * about**2 * len(key - seen) / len(key)
+        worth[key] = mass[key] * about**2 * len(key - seen) / len(key)
     found: list[str] = []
     for key in sorted(worth, key=lambda key: -worth[key]):
         if len(found) < count and 2 * len(key - seen) >= len(key) and not (key - old) & seen:

@@ -17,6 +17,8 @@ _CITATION = re.compile(
     |\s*{_NUMBERS}(?:\s*[,–-]?\s*{_NUMBERS})*|\s*\({_AUTHOR_YEAR}\)|\s*\[{_AUTHOR_YEAR}\]""",
     re.X,
 )
+# Markdown that someone saved as plain text.
+_DECORATION = re.compile(r"^(?:[-•]|#+) |(?<=: )- (?=\*\*)|(?<![\w*])\*\*(\w[^*]*?[^\s*])\*\*(?![\w*])")
 _LOOSE = re.compile(r"\s+(?=[,.;:!?](?:\s|$)|n't\b|'s\b)")
 # Openings that lean on the sentence before.
 _LEANING = re.compile(
@@ -53,7 +55,8 @@ def tidy(text: str, block: Block) -> str:
     if block.kind == "row":
         return one_line(words.strip("| ").replace(" | ", "; "))
     words = _BULLET.sub(lambda found: (found[1] or ";") + " ", _FENCED.sub(r"`\1`", words))
-    return _LOOSE.sub("", _CITATION.sub(r"\g<kept>", one_line(words)))
+    words = _DECORATION.sub(r"\1", _CITATION.sub(r"\g<kept>", one_line(words)))
+    return _LOOSE.sub("", words)
 
 
 def leans(sentence: str) -> bool:
