@@ -1,7 +1,6 @@
 """Which evidence goes where in a section or a table."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from fsr_local.agents.meaning import Meaning
 from fsr_local.agents.pool import labelled
@@ -12,7 +11,7 @@ _PARAGRAPH = 5
 # A restatement by the reference model is this much of its source's length.
 _SHRINK = 0.9
 _CELL_WORDS = 28
-_CELL_ANSWERS = -4.0
+_CELL_ANSWERS = -3.0
 _COLUMNS = 3
 
 
@@ -26,10 +25,10 @@ def expected(evidence: Sequence[Evidence]) -> float:
     return _SHRINK * sum(length(item.text) for item in evidence)
 
 
-def paragraphs(notes: Sequence[Sequence[Evidence]], words: float, meaning: Meaning) -> list[list[Evidence]]:
-    """The first evidence of each note that fits into so many words, in an order that reads well."""
+def paragraphs(evidence: Sequence[Evidence], words: float, meaning: Meaning) -> list[list[Evidence]]:
+    """The first of the evidence that fits into so many words, in an order that reads well."""
     chosen: list[Evidence] = []
-    for item in (item for turn in zip_longest(*notes) for item in turn if item):
+    for item in evidence:
         if len(chosen) < 2 or expected(chosen) + expected([item]) / 2 <= words:
             chosen.append(item)
     ordered = _chain(chosen, meaning)

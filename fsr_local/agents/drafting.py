@@ -7,7 +7,7 @@ from fsr_local.agents.finds import differ
 from fsr_local.agents.schemas import one_of, several, words
 from fsr_local.agents.sentence import STANDALONE, fault
 from fsr_local.agents.study import Study
-from fsr_local.report.claims import Claim, Kind, Outcome, quotation
+from fsr_local.report.claims import Claim, Kind, Outcome, quotation, with_subject
 from fsr_local.text.sentences import one_line, sentences
 from fsr_local.workspace.evidence import Evidence
 
@@ -15,7 +15,7 @@ _REPEATED = 0.65
 
 
 class Drafting(Episode):
-    """Shows the evidence piece by piece. A sentence that fails is rewritten once, and then quoted.
+    """Shows the evidence piece by piece. A sentence that fails is cut short, rewritten or quoted.
 
     The section's question is not shown: a small model weaves it into the sentence, as if the source had said it.
     """
@@ -45,16 +45,21 @@ class Drafting(Episode):
         evidence = tuple(self._shown[number - 1] for number in sorted(set(cite)))
         self._waiting = [item for item in self._waiting if item not in evidence]
         if problem := self._try(text, evidence, "passed"):
-            self._failed = evidence
-            return f"Refused: {problem}. Stay closer to the source."
+            if self._study.budget.rewrites:
+                self._failed = evidence
+                return f"Refused: {problem}. Write it again, closer to the source."
+            self._quote(evidence)
         return self._next()
 
     def replace(self, text: str) -> str:
         evidence, self._failed = self._failed, ()
         if self._try(text, evidence, "rewritten"):
-            for item in evidence:
-                self._add(quotation(item), "quotation", "replaced", (item,))
+            self._quote(evidence)
         return self._next()
+
+    def _quote(self, evidence: Sequence[Evidence]) -> None:
+        for item in evidence:
+            self._add(quotation(item), "quotation", "replaced", (item,))
 
     @property
     def _shown(self) -> list[Evidence]:
@@ -83,7 +88,7 @@ class Drafting(Episode):
         if text == evidence[0].text:
             self._add(quotation(evidence[0]), "quotation", outcome, evidence[:1])
         else:
-            self._add(text, "finding", outcome, evidence)
+            self._add(with_subject(text, evidence[0]), "finding", outcome, evidence)
         return ""
 
     def _add(self, text: str, kind: Kind, outcome: Outcome, evidence: tuple[Evidence, ...]) -> None:

@@ -37,7 +37,9 @@ class Finds:
             same_subject = old.evidence.subject == new.evidence.subject or len(old.terms) >= _SELF_SUFFICIENT
             if same_subject and _telling(old.evidence.text) == _telling(new.evidence.text):
                 spans = old.evidence.spans
-                if len(spans) < _MOST_SOURCES and all(s.source != new.evidence.spans[0].source for s in spans):
+                if len(spans) < _MOST_SOURCES and all(
+                    s.source != new.evidence.spans[0].source for s in spans
+                ):
                     old.evidence = replace(old.evidence, spans=spans + new.evidence.spans)
                 old.passages += new.passages
                 return

@@ -2,9 +2,9 @@
 
 import math
 
+from fsr_local.agents.allotting import shortlist
 from fsr_local.agents.loop import Episode, RefusedError, Tool
 from fsr_local.agents.pool import Pool
-from fsr_local.agents.question import compared
 from fsr_local.agents.schemas import words
 from fsr_local.agents.sentence import STANDALONE, summary
 from fsr_local.agents.study import Study
@@ -14,22 +14,31 @@ from fsr_local.workspace.evidence import Evidence
 from fsr_local.workspace.files import TODOS
 from fsr_local.workspace.notes import Note
 
-_MOST_KEPT_AT_ONCE = 7
-_SHOWN_FOR_EACH_KEPT = 1.4
-PASSAGES = 20
+_MOST_SHOWN = 9
+_FEWEST_SHOWN = 2
+_OWN_SEARCH = 5
+_PASSAGES = 25
+SHOWN_FOR_EACH_KEPT = 1.25
 
 
 class Gathering(Episode):
-    """Shows evidence on the todo, a few pieces at a time, until `wanted` of it is in notes."""
+    """Shows a todo its `share` of the round's evidence, a few pieces at a time. `others` belongs to other todos."""
 
     prompt = "gather"
 
     def __init__(
-        self, study: Study, pool: Pool, todo: Todo, topic: str, wanted: int, round: int
+        self,
+        study: Study,
+        pool: Pool,
+        todo: Todo,
+        topic: str,
+        round: int,
+        share: list[Evidence],
+        others: list[Evidence],
     ) -> None:
         self._study, self._pool, self._todo, self._topic = study, pool, todo, topic
-        self._wanted, self._round = wanted, round
-        self.steps = study.budget.steps + math.ceil(wanted / _MOST_KEPT_AT_ONCE)
+        self._round, self._waiting, self._others = round, share, others
+        self.steps = study.budget.steps + max(1, math.ceil(len(share) / _MOST_SHOWN))
         self.thinks = study.budget.large
         self._desk = Desk(study, self._find, self._edit)
 
@@ -37,13 +46,15 @@ class Gathering(Episode):
         return f"Question: {self._todo.question[:400]}\n{self._desk.look_up(self._todo.question)}"
 
     def tools(self) -> list[Tool]:
-        if not self._desk.shown:
+        shown = self._desk.shown
+        if not shown:
             return [*self._desk.tools(), Tool(self.finish)]
-        arguments = {"keep": self._desk.choice(self._batch - 1, self._batch + 1)}
-        if self._study.may_restate(self._desk.shown[0]):
+        arguments = {"keep": self._desk.choice(int(len(shown) / SHOWN_FOR_EACH_KEPT), len(shown))}
+        # Of the reference model's headlines, too few pass the check to be worth their time.
+        if self._study.budget.large and self._study.may_restate(shown[0]):
             arguments["says"] = words(240, STANDALONE)
         # Offered a search beside a full shortlist, the reference model searches on and never keeps anything.
-        may_look = self._study.budget.large or len(self._desk.shown) < self._batch
+        may_look = self._study.budget.large or len(shown) < _FEWEST_SHOWN
         return [Tool(self.note, arguments, repeatable=True), *(self._desk.tools() if may_look else [])]
 
     def note(self, keep: list[int], says: str = "") -> str:
@@ -54,20 +65,18 @@ class Gathering(Episode):
         headline = says if summary(study, says, evidence) else ""
         path = study.knowledge.new_path(self._topic, headline or todo.question)
         study.knowledge.save(Note(path, todo.question, headline, tuple(evidence), todo.origin, self._round))
-        self._wanted -= len(evidence)
-        return self.finish() if self._wanted < 3 else f"Saved. {self.opening()}"
-
-    @property
-    def _batch(self) -> int:
-        return math.ceil(self._wanted / math.ceil(self._wanted / _MOST_KEPT_AT_ONCE))
+        return f"Saved. {self.opening()}" if self._waiting else self.finish()
 
     def _find(self, query: str, seen: list[Evidence]) -> list[Evidence]:
-        self._pool.search(query, PASSAGES * self._round)
-        count = math.ceil(self._batch * _SHOWN_FOR_EACH_KEPT)
-        taken = self._study.knowledge.evidence + seen
-        if sides := compared(query):
-            return self._pool.pick_fairly(query, count, taken, sides)
-        return self._pool.pick(self._todo.question, query, count, taken)
+        question, batch = self._todo.question, []
+        if query == question and self._waiting:
+            size = math.ceil(len(self._waiting) / math.ceil(len(self._waiting) / _MOST_SHOWN))
+            batch, self._waiting = self._waiting[:size], self._waiting[size:]
+            if size >= _FEWEST_SHOWN:
+                return batch
+        self._pool.search(query, _PASSAGES * self._round)
+        taken = [*self._study.knowledge.evidence, *self._others, *self._waiting, *seen, *batch]
+        return batch + shortlist(self._pool, question, query, _OWN_SEARCH - len(batch), taken)
 
     def _edit(self, path: str, text: str) -> None:
         """Save an edited file, if it is as sound as new text must be."""

@@ -20,6 +20,8 @@ class Meaning:
         self.terms = cache(lambda text: frozenset(terms(text, language)))
         self._encoder = Encoder.load(language)
         self._reranker = Reranker.load() if language == "en" else None
+        self.usual_closeness = 0.5 if self._encoder else 0.1
+        """Of two texts on one subject."""
         self._vectors: dict[str, Floats] = {}
         self._scores: dict[tuple[str, str], float] = {}
 

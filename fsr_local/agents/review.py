@@ -9,13 +9,14 @@ from fsr_local.agents.themes import themes
 from fsr_local.agents.tools import is_placeholder
 from fsr_local.text.markdown import escape
 from fsr_local.workspace.control import read_todos
+from fsr_local.workspace.evidence import Evidence
 from fsr_local.workspace.files import INDEX
 
 _VAGUE = 0.6
 
 
-def self_check(study: Study, pool: Pool) -> list[str]:
-    """Six questions, each answered with what fails it."""
+def self_check(study: Study, pool: Pool, left: list[Evidence]) -> list[str]:
+    """Six questions, each answered with what fails it. `left` is good evidence that no note holds."""
     todos, notes = read_todos(study.workspace), study.knowledge.notes.values()
     questions = {todo.question for todo in todos}
     asked = study.meaning.terms(pool.question)
@@ -28,7 +29,7 @@ def self_check(study: Study, pool: Pool) -> list[str]:
         ],
         "No name is a placeholder": [n.path for n in notes if is_placeholder(PurePosixPath(n.path).stem)],
         "Every note cites a source": [note.path for note in notes if note.unfounded or not note.evidence],
-        "No fair question is left": [*unanswered(study), *themes(pool, known, study.knowledge.evidence, 3)],
+        "No fair question is left": [*unanswered(study), *themes(pool, known, left, 3)],
         "Notes hold specifics": [
             n.path for n in notes if all(specificity(e, asked) < _VAGUE for e in n.evidence)
         ],

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from fsr_local.llm.engine import Schema
 
-# No tag such as <think>, no citation mark and no second line can be written.
-_BANNED = r"\x00-\x1f<\[\]"
+# No tag such as <think>, no citation mark, no escape and no second line can be written.
+_BANNED = r"\x00-\x1f<\[\]\\"
 
 
 def words(most: int, not_opening: Sequence[str] = ()) -> Schema:
@@ -15,8 +15,15 @@ def words(most: int, not_opening: Sequence[str] = ()) -> Schema:
     return {"type": "string", "pattern": f"^{start}[^{_BANNED}]{{0,{most}}}$"}
 
 
-def opening_with(openings: Sequence[str], most: int) -> Schema:
-    return {"type": "string", "pattern": f"^({'|'.join(openings)})[^{_BANNED}]{{1,{most}}}$"}
+def question(most: int) -> Schema:
+    """One question, which ends at its first question mark."""
+    return {"type": "string", "pattern": f"^[^{_BANNED}?？؟ ][^{_BANNED}?？؟]{{0,{most}}}[?？؟]?$"}
+
+
+def sentence(opening: str, most: int) -> Schema:
+    """One sentence, which ends at its first full stop."""
+    start = re.escape(opening).replace("\\ ", " ")
+    return {"type": "string", "pattern": rf"^{start}([^{_BANNED}.。]|\.[0-9a-zA-Z_]){{1,{most}}}[.。]?$"}
 
 
 def one_of(values: Iterable[int | str]) -> Schema:

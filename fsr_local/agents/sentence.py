@@ -8,16 +8,22 @@ from fsr_local.report.claims import judge
 from fsr_local.text.sentences import sentences
 from fsr_local.workspace.evidence import Evidence
 
-# The grammar bars these openings: they would point at whatever sentence happens to stand before.
+# The grammar bars these openings: they would point at whatever sentence happens to stand before. A long word is
+# barred with any ending, or else the model glues the next word to it.
+_LONG = (
+    "This These Those That They Their However Therefore Moreover Furthermore Additionally Similarly Finally"
+)
 STANDALONE = [
-    f"{word} " for word in "It It's Its They Their He She This These Those That I We Our And But".split()
-]  # noqa: SIM905
+    *_LONG.split(),
+    *("It ", "It'", "Its ", "He ", "She ", "I ", "I'", "We ", "We'", "Our ", "And ", "But ", "Also", "Thus"),
+    *("So ", "So,", "Then", "Instead,", "In addition,", "For example", "For instance"),
+]
 
-_WHOLE = re.compile(r"""[.!。！][”"')]*$""")
+_WHOLE = re.compile(r"""[^\s.,][.!。！][”"')]*$""")
 _OWN_VOICE = re.compile(
     r"\b(?:[Ww]e|[Oo]ur|[Tt]his (?:paper|article|work)|[Tt]he (?:source|text|passage)(?! [a-z]*[^s\W]\b))\b"
 )
-_BACKING = 3
+_BACKING = 4
 
 
 def fault(study: Study, text: str, evidence: Sequence[Evidence], *, conclusion: bool = False) -> str:
@@ -40,10 +46,14 @@ def summary(study: Study, text: str, evidence: Sequence[Evidence]) -> tuple[Evid
     """The few pieces of the evidence that a summing-up rests on. None if it does not hold."""
     missing = study.meaning.terms(text)
     backing: list[Evidence] = []
-    while evidence and len(backing) < _BACKING + 1:
+    while evidence and len(backing) < _BACKING:
         best = max(evidence, key=lambda item: len(missing & study.meaning.terms(item.text)))
         if not missing & study.meaning.terms(best.text):
             break
         backing.append(best)
         missing -= study.meaning.terms(best.text)
-    return tuple(backing) if backing and not fault(study, text, backing, conclusion=True) else ()
+    if not backing or fault(study, text, backing, conclusion=True):
+        return ()
+    # Of the reference model's conclusions that broke no rule but were not entailed, half were false.
+    proven = study.budget.large or study.checker.entails(text, [item.text for item in backing])
+    return tuple(backing) if proven else ()

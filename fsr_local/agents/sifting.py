@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 from fsr_local.library import Source
+from fsr_local.text.sentences import sentences
+from fsr_local.text.statements import points
 from fsr_local.text.terms import terms
 from fsr_local.workspace.evidence import Evidence, blocks_of
 
@@ -23,10 +25,12 @@ _SIGNPOST = re.compile(
     r"""\b(?:sec(?:tion|t?\.)|chapter|appendix)\ [\dIVX]+\b|\b(?:organi[sz]ed|structured)\ as\ follows
     |^\W*(?:fig(?:ure|\.)?|table)\ ?\d|^\W*(?:see|read|learn|find\ out|discover|here\ (?:is|are)|below|let's)\b
     |\b(?:this|next|following)\ (?:section|chapter|page|post|guide|document|example|table)s?\b
-    |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bfor\ (?:more\ )?(?:details|information)\b""",
+    |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|:\ ?\d\.$|\bat\ here\b
+    |\b(?:explained|described|discussed|shown|listed)\b[^.]{0,30}\b(?:below|above|later|earlier|separately)\b
+    |\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bfor\ (?:more\ )?(?:details|information)\b""",
     re.X | re.I,
 )
-_PERSONAL = re.compile(r"(?:^|[a-z,] )I(?:'\w+)? [a-z]|\b[Mm]y\b")
+_PERSONAL = re.compile(r"(?:^|[a-z,] |\. )I(?:'\w+)? [a-z]|\b[Mm]y\b")
 _NAMED = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b\w+[A-Z]\w*|\d[\d.,]*")
 _PRAISE = re.compile(
     r"\b(?:emerged|promising|crucial|powerful|gained|pivotal|exciting|amazing|great|various|numerous|recent years"
@@ -74,7 +78,7 @@ def informative(evidence: Evidence, asked: frozenset[str]) -> bool:
     # Lists and excerpts often lack the last full stop. A menu or a heading is short, or in capitals.
     open_ended = span.place.kind == "item" or (len(words) >= 14 and capitals < 0.3)
     whole = _CLOSED.search(text) or (open_ended and text[-1] not in ":,：")
-    return bool(whole) and not (words[0].isalpha() and words[0].islower() and span.place.kind != "item")
+    return bool(whole) and not (words[0].isalpha() and words[0].islower() and not span.place.lead)
 
 
 def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
@@ -83,6 +87,12 @@ def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     said = set(terms(text, evidence.spans[0].source.language))
     new = len(said - asked) / (len(said) or 1)
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
+    first = sentences(text, evidence.spans[0].source.language)[0]
+    alone = 1 if not points(first) else 0.6 if evidence.subject else 0.4
     return float(
-        new * (1 + 0.1 * named) * 0.8 ** len(_PRAISE.findall(text)) * (0.8 if _ADDRESSED.search(text) else 1)
+        alone
+        * new
+        * (1 + 0.1 * named)
+        * 0.8 ** len(_PRAISE.findall(text))
+        * (0.8 if _ADDRESSED.search(text) else 1)
     )

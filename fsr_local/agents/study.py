@@ -1,6 +1,7 @@
 """What both agents work with: the workspace, the model, the check and the budget."""
 
 import math
+import re
 import time
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from fsr_local.agents.loop import Loop
 from fsr_local.agents.meaning import Meaning
 from fsr_local.events import Listener, Progress
 from fsr_local.llm.encoders import Entailer
-from fsr_local.llm.engine import Engine
+from fsr_local.llm.engine import LARGE_MODEL, Engine
 from fsr_local.report.check import Checker, can_judge
 from fsr_local.workspace.evidence import Evidence
 from fsr_local.workspace.files import Workspace
@@ -16,7 +17,8 @@ from fsr_local.workspace.index import FileIndex
 from fsr_local.workspace.notes import KnowledgeBase
 from fsr_local.workspace.sources import Archive
 
-_LARGE_MODEL = 3_000_000_000
+# Code, and figures paired up by their order: a restatement garbles these in ways that the check cannot see.
+_INTRICATE = re.compile(r"`|\brespectively\b")
 # Measured over reports by the reference model: a finding takes this many words, with its share of conclusions.
 _WORDS_A_FINDING = 23
 
@@ -34,20 +36,24 @@ class Budget:
         """3 for 400 words, 8 for 1,500 and 12 for 3,000."""
         return max(2, round(float(self.words**0.7) / 22))
 
-    @property
-    def passages(self) -> int:
-        """How many the first look at the sources takes in."""
-        return min(200, 30 + self.words // 16)
+    def passages(self, round: int) -> int:
+        """How many a search for the whole question takes in. Past the third round it digs deeper."""
+        return (40 + self.words // 12) * max(3, round) // 3
 
     def findings(self, round: int) -> int:
         """How much evidence a round keeps. What the report has no room for would only cost time."""
-        share = 0.25 if round > 1 else 0.8 if self.rounds > 1 else 1.15
+        share = 0.4 if round > 3 else 0.22 if round > 1 else 0.8 if self.rounds > 1 else 1.05
         return max(3, math.ceil(self.words / _WORDS_A_FINDING * share * (1.5 if self.large else 1)))
 
     @property
     def steps(self) -> int:
         """The calls that an episode may spend on looking around."""
         return 5 if self.large else 2
+
+    @property
+    def rewrites(self) -> bool:
+        """Whether a failed sentence gets a second try. The reference model only repeats it, or argues."""
+        return self.large
 
     @property
     def at_once(self) -> int:
@@ -66,7 +72,7 @@ class Study:
         self.loop = Loop(engine, workspace.trace)
         self.meaning = Meaning(settings.language)
         self.checker = Checker(Entailer.load(), settings.language)
-        self.budget = Budget(settings.words, settings.rounds, engine.parameters >= _LARGE_MODEL)
+        self.budget = Budget(settings.words, settings.rounds, engine.parameters >= LARGE_MODEL)
         self.fluent = fluent
         self._first: tuple[float, float] | None = None
 
@@ -78,6 +84,7 @@ class Study:
             and can_judge(language)
             and span.source.language == language
             and span.place.kind != "code"
+            and not _INTRICATE.search(evidence.text)
         )
 
     def progress(self, stage: str, task: str, done: float) -> None:

@@ -1,17 +1,20 @@
 """The Writer's episodes that look at several findings at once: for a heading, a conclusion or the answer."""
 
+import re
 from collections.abc import Sequence
 
 from fsr_local.agents.drafting import repeats
 from fsr_local.agents.loop import Episode, RefusedError, Tool
-from fsr_local.agents.schemas import words
-from fsr_local.agents.sentence import STANDALONE, summary
+from fsr_local.agents.schemas import sentence, words
+from fsr_local.agents.sentence import summary
 from fsr_local.agents.study import Study
 from fsr_local.report.claims import Claim
-from fsr_local.text.sentences import one_line, sentences
+from fsr_local.text.sentences import one_line
 from fsr_local.workspace.notes import Note
 
-_SHOWN = 6
+_SHOWN = 5
+_OPENINGS = ("Overall, ", "In short, ")
+_AFTERTHOUGHT = re.compile(r",? (?:including|such as) |, (?:with|which|making|allowing|ensuring) ")
 
 
 class Heading(Episode):
@@ -26,7 +29,7 @@ class Heading(Episode):
         self.heading = notes[0].question
 
     def opening(self) -> str:
-        return "\n".join(f"{note.question[:300]} {note.headline}".strip() for note in self._notes[:3])
+        return self._notes[0].question[:400]
 
     def tools(self) -> list[Tool]:
         return [Tool(self.insert, {"heading": words(80)})] if self._study.fluent else []
@@ -47,6 +50,9 @@ class Heading(Episode):
             or any(term[0].isdigit() for term in new)
         ):
             raise RefusedError("The notes do not bear that out.")
+        own = terms(self.opening()) - terms(self._study.settings.question)
+        if own and not own & said:
+            raise RefusedError("That does not say what sets this section apart.")
         if said in map(terms, self._taken):
             raise RefusedError("Another section has that heading.")
         self.heading = one_line(heading).rstrip(".:")
@@ -54,33 +60,43 @@ class Heading(Episode):
 
 
 class Concluding(Episode):
-    """Says what some findings mean for a question. `claim` stays None if nothing passes the check."""
+    """Says what some findings mean together. `claim` stays None if nothing passes the check."""
 
     prompt = "conclude"
-    steps = 2
-    reply_tokens = 70
+    reply_tokens = 75
 
-    def __init__(self, study: Study, question: str, findings: Sequence[Claim], said: Sequence[Claim]) -> None:
+    def __init__(
+        self, study: Study, findings: Sequence[Claim], said: Sequence[Claim], question: str = ""
+    ) -> None:
         self._study, self._question, self._said = study, question, said
         self._findings = [claim for claim in findings if all(map(study.may_restate, claim.evidence))][:_SHOWN]
+        self.steps = 2 if study.budget.large or question else 1
         self.claim: Claim | None = None
-        self._tried = False
+        self._tries = 0
 
     def opening(self) -> str:
-        return "".join(f"- {claim.text}\n" for claim in self._findings) + f"Question: {self._question[:400]}"
+        asked = [f"Question: {self._question[:400]}"] * bool(self._question)
+        return "\n".join([*asked, *(f"- {claim.text}" for claim in self._findings)])
 
     def tools(self) -> list[Tool]:
         if self.claim or len(self._findings) < 2:
             return []
-        return [Tool(self.insert, {"text": words(300, STANDALONE)})]
+        opening = _OPENINGS[(self._tries + bool(self._question)) % 2] * (
+            self._study.settings.language == "en"
+        )
+        return [Tool(self.insert, {"text": sentence(opening, 280)})]
 
     def insert(self, text: str) -> str:
-        text = sentences(text, self._study.settings.language)[0]
-        backing = summary(self._study, text, [item for claim in self._findings for item in claim.evidence])
-        outcome, self._tried = "rewritten" if self._tried else "passed", True
-        if not backing:
-            raise RefusedError("Use only what the findings say.")
-        if repeats(self._study, text, self._said):
-            raise RefusedError("That repeats one finding. Sum them all up.")
-        self.claim = Claim(text, "conclusion", outcome, backing)
-        return "Done."
+        self._tries += 1
+        evidence = [item for claim in self._findings for item in claim.evidence]
+        # A small model overreaches at the end of its sentence, so the start alone may still hold.
+        for version in [
+            text,
+            *(text[: cut.start()] + "." for cut in reversed([*_AFTERTHOUGHT.finditer(text)])),
+        ]:
+            backing = summary(self._study, version, evidence)
+            if backing and not repeats(self._study, version, self._said):
+                untouched = self._tries == 1 and version == text
+                self.claim = Claim(version, "conclusion", "passed" if untouched else "rewritten", backing)
+                return "Done."
+        raise RefusedError("Say less, and only what the findings say.")

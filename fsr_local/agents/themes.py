@@ -22,23 +22,28 @@ _PLAIN = frozenset(
 )
 
 
-def themes(pool: Pool, known: str, taken: Sequence[Evidence], count: int) -> list[str]:
-    """The weightiest phrases that bring terms which the `known` text lacks, each on something else."""
+def themes(pool: Pool, known: str, among: Sequence[Evidence], count: int) -> list[str]:
+    """The weightiest phrases in some evidence that bring terms which the `known` text lacks, all distinct."""
     meaning = pool.meaning
     seen = old = meaning.terms(known)
     weights: dict[frozenset[str], dict[str, float]] = defaultdict(dict)
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
     uses: dict[frozenset[str], list[str]] = defaultdict(list)
-    for find, weight in pool.uncovered(taken):
+    chosen = {item.text for item in among}
+    present = set[frozenset[str]]()
+    for find, weight in pool.weighed():
         evidence = find.evidence
         place = evidence.spans[0].source.hash + evidence.subject
         for phrase in _phrases(evidence.text, meaning.language):
             if not (key := meaning.terms(phrase)) <= seen:
-                weights[key][place] = max(weight, weights[key].get(place, 0))
+                weights[key][place] = max(weight + 2 * (evidence.text in chosen), weights[key].get(place, 0))
                 spellings[key][phrase] += 1
                 uses[key].append(find.text)
+                present.update([key] * (evidence.text in chosen))
 
-    mass = {key: sum(places.values()) for key, places in weights.items() if len(places) > 1}
+    mass = {
+        key: sum(places.values()) for key, places in weights.items() if len(places) > 1 and key in present
+    }
     worth = {}
     for key in sorted(mass, key=lambda key: -mass[key] * len(key))[: _WEIGHED + 4 * count]:
         # A theme is what its sentences are about, as "Since" and "et al" are not.

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from fsr_local.agents import arranging
 from fsr_local.agents.builder import SHARE
-from fsr_local.agents.drafting import Drafting, repeats
+from fsr_local.agents.drafting import Drafting
 from fsr_local.agents.question import asked_parts, compared
 from fsr_local.agents.review import unanswered
 from fsr_local.agents.searching import Searching, in_sources
-from fsr_local.agents.sentence import summary
+from fsr_local.agents.sifting import specificity
 from fsr_local.agents.study import Study
 from fsr_local.agents.summing import Concluding, Heading
 from fsr_local.errors import NoEvidenceError
@@ -19,8 +19,12 @@ from fsr_local.workspace.control import Section, Status, log, read_outline, read
 from fsr_local.workspace.evidence import Evidence
 
 # The sections' share of the report's words, and the takeaways'.
-_BODY, _TAKEAWAYS = 0.95, 0.15
-_CONCLUSION_WORDS = 20
+_BODY, _TAKEAWAYS = 0.97, 0.1
+_CONCLUSION_WORDS = 6
+# The logits of the reranker that specifics are worth, since it favours what merely echoes the question.
+_SPECIFIC = 10
+# The same for each place further down in the order in which a topic's evidence was picked.
+_LATER = 0.5
 _MOST_TAKEAWAYS = 7
 
 
@@ -44,6 +48,7 @@ class Writer:
             self._section(section)
         if not manuscript.part(TAKEAWAYS) or manuscript.is_stale(self._headings()):
             study.progress("Takeaways", "summing up", 0.96)
+            manuscript.put(TAKEAWAYS, [])
             manuscript.put(TAKEAWAYS, self._takeaways())
             self._save()
             log(self._workspace, "Report", self._checklist())
@@ -98,23 +103,22 @@ class Writer:
         kept = {TABLE, *(other.heading for other in outline if other.status == "COMPLETE")}
         earlier = [claim for claim in manuscript.claims if claim.section in kept]
         used = [item for claim in earlier if claim.kind != "conclusion" for item in claim.evidence]
-        sizes = [sum(map(arranging.expected, self._notes(other, used))) or 100 for other in waiting]
+        sizes = [arranging.expected(self._evidence(other, used)) or 100 for other in waiting]
         left = _BODY * study.settings.words - sum(arranging.length(claim.text) for claim in earlier)
         words = max(0, left - _CONCLUSION_WORDS * len(waiting)) * sizes[0] / sum(sizes)
 
         question = section.question or section.heading
-        notes = self._notes(section, used)
-        if sum(map(len, notes)) < 2:
-            searching = Searching(
-                study, question, self._retrieve, used + study.knowledge.evidence * bool(notes)
-            )
+        evidence = self._evidence(section, used)
+        if section.notes not in study.knowledge.topics:
+            searching = Searching(study, question, self._retrieve, used)
             study.loop.run(searching)
-            notes.append(searching.kept)
+            evidence = searching.kept
         claims: list[Claim] = []
-        for number, evidence in enumerate(arranging.paragraphs(notes, words, study.meaning)):
-            claims += [replace(claim, paragraph=number) for claim in self._draft(evidence, earlier + claims)]
-        concluding = Concluding(study, question, claims, earlier + claims)
-        study.loop.run(concluding)
+        for number, paragraph in enumerate(arranging.paragraphs(evidence, words, study.meaning)):
+            claims += [replace(claim, paragraph=number) for claim in self._draft(paragraph, earlier + claims)]
+        concluding = Concluding(study, self._answering(question, claims), earlier + claims)
+        if len(claims) > 2:
+            study.loop.run(concluding)
         if concluding.claim:
             claims.append(replace(concluding.claim, paragraph=claims[-1].paragraph))
         manuscript.put(section.heading, claims)
@@ -122,9 +126,26 @@ class Writer:
         self._save()
         self._mark(section, "COMPLETE")
 
-    def _notes(self, section: Section, used: list[Evidence]) -> list[list[Evidence]]:
+    def _evidence(self, section: Section, used: list[Evidence]) -> list[Evidence]:
         notes = self._study.knowledge.topics.get(section.notes, [])
-        return [[item for item in note.evidence if not any(map(item.overlaps, used))] for note in notes]
+        return [item for note in notes for item in note.evidence if not any(map(item.overlaps, used))]
+
+    def _answering(self, question: str, claims: list[Claim]) -> list[Claim]:
+        """The claims, with those first that answer the question most plainly and specifically."""
+        meaning = self._study.meaning
+        answers = meaning.answers(question, [claim.text for claim in claims])
+        asked = meaning.terms(question)
+        topics = self._study.knowledge.topics.values()
+        held = ([item for note in notes for item in note.evidence] for notes in topics)
+        ranks = {item.text: rank for evidence in held for rank, item in enumerate(evidence)}
+        scores = [
+            answer
+            + _SPECIFIC * specificity(claim.evidence[0], asked)
+            - len(claim.text) / 100
+            - _LATER * ranks.get(claim.evidence[0].text, 0)
+            for claim, answer in zip(claims, answers, strict=True)
+        ]
+        return [claim for _, claim in sorted(zip(scores, claims, strict=True), key=lambda pair: -pair[0])]
 
     def _draft(self, evidence: list[Evidence], earlier: list[Claim]) -> list[Claim]:
         drafting = Drafting(self._study, evidence, earlier)
@@ -132,18 +153,19 @@ class Writer:
         return drafting.claims
 
     def _takeaways(self) -> list[Claim]:
-        """The answer, then a point for each section: its note's headline, or else its first finding."""
-        study = self._study
+        """The answer, then the best finding of each section."""
+        study, question = self._study, self._study.settings.question
         points: list[Claim] = []
         for section in read_outline(self._workspace):
-            notes = study.knowledge.topics.get(section.notes, [])
-            backed = ((note.headline, summary(study, note.headline, note.evidence)) for note in notes)
-            headlines = [Claim(text, "conclusion", "passed", backing) for text, backing in backed if backing]
-            options = headlines + self._manuscript.part(section.heading)[:1]
-            points += [claim for claim in options if not repeats(study, claim.text, points)][:1]
-        answering = Concluding(study, study.settings.question, points, points)
+            findings = [
+                claim for claim in self._manuscript.part(section.heading) if claim.kind != "conclusion"
+            ]
+            points += self._answering(section.question or section.heading, findings)[:1]
+        best = self._answering(question, [c for c in self._manuscript.claims if c.kind != "conclusion"])
+        answering = Concluding(study, best, points, question)
         study.loop.run(answering)
-        claims = [answering.claim] if answering.claim else []
+        claims = [answering.claim] if answering.claim else best[:1]
+        points = [point for point in dict.fromkeys(points + best[:2]) if point not in claims]
         for point in points[:_MOST_TAKEAWAYS]:
             words = sum(arranging.length(claim.text) for claim in claims)
             claims += [point] * (len(claims) < 3 or words < _TAKEAWAYS * study.settings.words)

@@ -5,6 +5,9 @@ from typing import Any, Literal, Protocol
 
 Schema = dict[str, Any]
 
+LARGE_MODEL = 3_000_000_000
+"""From this many parameters on, a model gets a larger context and larger budgets."""
+
 
 @dataclass(frozen=True)
 class Message:

@@ -6,20 +6,19 @@ from pathlib import Path
 
 import llama_cpp
 import numpy as np
-import psutil
 from llama_cpp._logger import logger
 
-from fsr_local.errors import ModelError, UsageError
+from fsr_local.errors import ModelError
+from fsr_local.llm.catalogue import require_memory
 from fsr_local.llm.cores import Cores
 from fsr_local.llm.decoding import Logits
 
 _BATCH = 256
-_WORKING_MEMORY = 700 << 20
 
 
 def load_model(path: Path, *, vocabulary_only: bool = False) -> llama_cpp.llama_model_p:
     """Load a GGUF file, onto the GPU as far as the build has one. The caller frees it."""
-    _refuse_unusable(path)
+    require_memory(path.name, path.stat().st_size)
     logger.setLevel(100)
     llama_cpp.llama_backend_init()
     settings = llama_cpp.llama_model_default_params()
@@ -30,20 +29,6 @@ def load_model(path: Path, *, vocabulary_only: bool = False) -> llama_cpp.llama_
         if model := llama_cpp.llama_model_load_from_file(str(path).encode(), settings):
             return model
     raise ModelError(f"{path} is cut short, damaged or of a kind that llama.cpp cannot run. Get it again.")
-
-
-def _refuse_unusable(path: Path) -> None:
-    with path.open("rb") as file:
-        if file.read(4) != b"GGUF":
-            raise UsageError(
-                f"{path} is not a GGUF model. Give a .gguf file or a name from `fsr models list`."
-            )
-    needed, memory = path.stat().st_size + _WORKING_MEMORY, psutil.virtual_memory().total
-    if needed > memory:
-        raise ModelError(
-            f"{path.name} needs {needed / 1e9:.1f} GB of memory and this machine has {memory / 1e9:.1f} GB. "
-            "Pick a smaller model from `fsr models list`."
-        )
 
 
 class Weights:

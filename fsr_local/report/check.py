@@ -104,6 +104,10 @@ class Checker:
             return self._conclusion(text, pieces, pair, fault)
         return self._restatement(text, pieces, context, pair, fault)
 
+    def entails(self, sentence: str, evidence: Sequence[str]) -> bool:
+        """Whether the entailment model finds that the sentence follows. A conclusion can pass without that."""
+        return bool(self._entailer and entailment.judge(self._entailer, sentence, evidence)[0] >= _ENTAILED)
+
     def _restatement(
         self, text: str, evidence: list[str], context: str, pair: Alignment, fault: str
     ) -> Verdict:

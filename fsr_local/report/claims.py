@@ -1,7 +1,7 @@
 """The sentences of a report, each with the evidence that it rests on."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from fsr_local.errors import WorkspaceError
@@ -32,14 +32,25 @@ class Claim:
 
 
 def quotation(evidence: Evidence) -> str:
-    """The evidence in its own words, after its subject."""
-    return f"{evidence.subject}: “{evidence.text}”" if evidence.subject else f"“{evidence.text}”"
+    """The evidence in its own words, after its subject where they need it."""
+    return _label(evidence) * evidence.needs_subject + f"“{evidence.text}”"
+
+
+def with_subject(text: str, evidence: Evidence) -> str:
+    """A restatement of the evidence, after its subject if it too leaves that unsaid."""
+    return _label(evidence) * (evidence.needs_subject and replace(evidence, text=text).needs_subject) + text
+
+
+def _label(evidence: Evidence) -> str:
+    return evidence.subject + (" " if evidence.subject.endswith(("?", ".")) else ": ")
 
 
 def judge(
     checker: Checker, text: str, evidence: tuple[Evidence, ...], *, conclusion: bool = False
 ) -> Verdict:
-    if any(text in (quotation(item), f"“{item.text}”") for item in evidence):
+    for item in evidence[:1]:
+        text = text.removeprefix(_label(item)) if item.subject else text
+    if any(text == f"“{item.text}”" for item in evidence):
         return Verdict(True, "", 1.0)
     context = "\n".join(dict.fromkeys(item.context for item in evidence))
     return checker.check(text, [item.text for item in evidence], context=context, conclusion=conclusion)

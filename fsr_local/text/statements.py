@@ -18,7 +18,9 @@ _CITATION = re.compile(
     re.X,
 )
 # Markdown that someone saved as plain text.
-_DECORATION = re.compile(r"^(?:[-•]|#+) |(?<=: )- (?=\*\*)|(?<![\w*])\*\*(\w[^*]*?[^\s*])\*\*(?![\w*])")
+_DECORATION = re.compile(
+    r"^(?:[-•]|#+) |(?<=: )- (?=\*\*)|(?<![\w*])\*\*(\w[^*]*?[^\s*])\*\*(?![\w*])|^\*\*\w[^*]*\*\*(?=[A-Z])|^TL;?DR: |(?<=[a-z]\.)\d\.$"
+)
 _LOOSE = re.compile(r"\s+(?=[,.;:!?](?:\s|$)|n't\b|'s\b)")
 # Openings that lean on the sentence before.
 _LEANING = re.compile(
@@ -31,8 +33,13 @@ _LEANING = re.compile(
       |(?:он|она|оно|они|это|этот|эта|эти|его|её|их)\b|[这它他她其该])""",
     re.X | re.I,
 )
-
-
+_POINTING = re.compile(
+    r"""\b(?:this|these|those|such|the\ (?:same|above|latter|former|proposed))\b
+        (?!\ (?:as|paper|work|study|article|who)\b)
+    |^(?:The|Another)\ \w+\ (?:is|are|was|were|should|can|may|will|has|returns|includes|contains|provides)\b
+    |\b(?:instead|also|too|either)\b""",
+    re.X | re.I,
+)
 _BULLET = re.compile(r"(?:([:.;,])|(?<=\S))[ ]*\n\s*(?:[-*+•]|\d{1,3}[.)])[ ]+")
 _FENCED = re.compile(r"^```.*\n((?s:.*?))\s*(?:^```|\Z)", re.M)
 _CHUNK = re.compile(r"\S[^\n]*(?:\n[^\S\n]*\S[^\n]*){0,7}")
@@ -64,6 +71,11 @@ def leans(sentence: str) -> bool:
     return bool(_LEANING.match(sentence))
 
 
+def points(sentence: str) -> bool:
+    """Whether any of its words seem to point at something outside it."""
+    return bool(_POINTING.search(sentence))
+
+
 def statements(text: str, blocks: Sequence[Block], language: str) -> Iterator[Statement]:
     """Those of consecutive blocks, in order. One may overlap the one before."""
     lead = ""
@@ -77,10 +89,20 @@ def statements(text: str, blocks: Sequence[Block], language: str) -> Iterator[St
             yield from (replace(whole, start=chunk.start(), end=chunk.end()) for chunk in chunks)
         else:
             for statement in _sentences(text, whole, language):
-                if statement.end == block.end and text[block.end - 1] in ":：" and block.kind == "paragraph":
+                if (
+                    statement.end == block.end
+                    and block.kind == "paragraph"
+                    and _opens(text, blocks[index : index + 2])
+                ):
                     lead = tidy(text, statement)
                     statement = replace(statement, end=_introduced(statement, blocks[index + 1 : index + 12]))
                 yield statement
+
+
+def _opens(text: str, pair: Sequence[Block]) -> bool:
+    """Whether the first block introduces the second: by a colon, or by running on into a list."""
+    last = text[pair[0].end - 1]
+    return last in ":：" or (last.islower() and pair[-1].kind == "item")
 
 
 def _sentences(text: str, block: Statement, language: str) -> Iterator[Statement]:

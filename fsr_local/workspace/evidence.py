@@ -1,5 +1,6 @@
 """A statement of a source, with its place."""
 
+import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -7,10 +8,12 @@ from functools import lru_cache
 from fsr_local.library import Source
 from fsr_local.text.blocks import Block, blocks
 from fsr_local.text.sentences import sentences
-from fsr_local.text.statements import Statement, statements, tidy
+from fsr_local.text.statements import Statement, points, statements, tidy
+from fsr_local.text.terms import terms
 
 # How far back the sentence before a statement, or the lead of its list, is looked for.
 _BEFORE = 600
+_IDENTIFIER = re.compile(r"^\S*(?:\w[._]\w|[a-z][A-Z])\S*$|^[a-z]\w*$|\d\.\d")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,15 @@ class Evidence:
         """What the words are about: the lead of their list, or else their heading."""
         place = self.spans[0].place
         return (place.lead or (place.headings[-1] if place.headings else "")).rstrip(":：")[:160]
+
+    @property
+    def needs_subject(self) -> bool:
+        """Whether a reader who saw only the words would wonder what they are about."""
+        span = self.spans[0]
+        named = set(terms(self.subject, span.source.language))
+        missing = named - set(terms(self.text, span.source.language))
+        dependent = span.place.lead or span.place.kind != "paragraph" or _IDENTIFIER.search(self.subject)
+        return 2 * len(missing) > len(named) and bool(dependent or points(self.text) or len(self.text) < 70)
 
     @property
     def context(self) -> str:

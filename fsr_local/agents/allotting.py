@@ -1,0 +1,58 @@
+"""Deals a round's best evidence out to the todos.
+
+The user's question decides what is worth keeping, and the plan only where it goes. When each todo had an equal
+quota instead, a small model's weaker questions cost a quarter of the coverage.
+"""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from fsr_local.agents.pool import Pool, labelled
+from fsr_local.agents.question import about, compared
+from fsr_local.workspace.evidence import Evidence
+
+Slate = dict[str, list[Evidence]]
+"""For each question its evidence, best first."""
+
+# The likeness, beyond the whole question, at which a statement is on a narrower question's point.
+_ON_POINT = 0.22
+_ANSWERS = -3.0
+_PASSAGES_A_SIDE = 25
+
+
+def slate(pool: Pool, count: int, taken: Sequence[Evidence]) -> Slate:
+    """The best new evidence, in equal shares for the parts that the user asked."""
+    shares: Slate = {}
+    for done, part in enumerate(pool.parts):
+        picked = [item for share in shares.values() for item in share]
+        wanted = -((len(picked) - count) // (len(pool.parts) - done))
+        shares[part] = shortlist(pool, part, part, wanted, [*taken, *picked])
+    return shares
+
+
+def shortlist(pool: Pool, todo: str, query: str, count: int, taken: Sequence[Evidence]) -> list[Evidence]:
+    """As `Pool.pick`, but a comparison hears each of its sides in turn."""
+    lists: list[list[Evidence]] = []
+    for side in (sides := compared(todo)):
+        pool.search(narrowed := about(side, todo), _PASSAGES_A_SIDE)
+        said = [*taken, *(item for found in lists for item in found)]
+        lists.append(pool.pick(narrowed, query, -(-count // len(sides)), said, side))
+    fair = [item for turn in zip_longest(*lists) for item in turn if item][:count]
+    return fair + (pool.pick(todo, query, count - len(fair), [*taken, *fair]) if len(fair) < count else [])
+
+
+def deal(pool: Pool, offered: Slate, questions: Sequence[str]) -> Slate:
+    """Each piece goes to the narrower question whose point it is on, and else stays with the user's."""
+    narrower = [question for question in questions if question not in offered]
+    dealt: Slate = {question: [] for question in [*offered, *narrower]}
+    for part, share in offered.items():
+        texts = [*map(labelled, share)]
+        likeness = pool.meaning.likeness(texts, narrower, pool.question)
+        for column, question in enumerate(narrower):
+            near = np.flatnonzero(likeness[:, column] >= _ON_POINT)
+            likeness[near, column] *= pool.meaning.answers(question, [texts[i] for i in near]) > _ANSWERS
+        for item, row in zip(share, likeness, strict=True):
+            dealt[narrower[int(row.argmax())] if row.max(initial=0) >= _ON_POINT else part].append(item)
+    return dealt
