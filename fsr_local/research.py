@@ -1,5 +1,6 @@
 """Runs the two agents on a workspace."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -61,6 +62,8 @@ def research(
         raise UsageError("The question is empty. Say what to research, in quotation marks.")
     if len(question) > LONGEST_QUESTION:
         raise UsageError(f"The question has more than {LONGEST_QUESTION} characters. Shorten it.")
+    if not re.fullmatch("([a-z]{2})?", settings.language):
+        raise UsageError(f"{settings.language!r} is not a language code. Give two letters, such as de or zh.")
     if not settings.docs:
         raise UsageError("Name a folder of documents with --docs. This version does not search the web.")
     settings = replace(
@@ -69,7 +72,12 @@ def research(
     if workspace is None:
         folder = paths.home() / "workspaces"
         workspace = folder / free_name(question, lambda name: (folder / name).exists())
-    return _run(Workspace.claim(workspace, question), settings, True, write, passwords, listener, engine)
+    claimed = Workspace.claim(workspace, question)
+    try:
+        return _run(claimed, settings, True, write, passwords, listener, engine)
+    except NoEvidenceError:
+        claimed.discard_if_unused()
+        raise
 
 
 def resume(
@@ -121,8 +129,8 @@ def _run(
         if gather:
             library = stack.enter_context(Library())
             _index(library, folders, settings.exclude, passwords, listener)
-            language = settings.language or language_of(settings.question, library.languages(folders))
-            settings = replace(settings, language=language)
+            asked_in = language_of(settings.question, library.languages(folders))
+            settings = replace(settings, language=settings.language or asked_in, asked_in=asked_in)
         fluent = True
         if engine is None:
             engine, fluent, name = stack.enter_context(_engine(settings, listener))
@@ -146,10 +154,12 @@ def _index(
     for folder in folders:
         indexed = library.update(folder, exclude=exclude, passwords=passwords, listener=listener)
         documents += indexed.documents
-        for skipped in indexed.skipped[:_NAMED_SKIPS]:
-            listener(Notice(f"Skipped {skipped.path}: {skipped.reason}"))
-        if (more := len(indexed.skipped) - _NAMED_SKIPS) > 0:
-            listener(Notice(f"Skipped {more} more files. `fsr index` names them all."))
+        lines = [f"Skipped {file.path}: {file.reason}" for file in indexed.skipped]
+        lines += [f"Read only part of {file.path}: {file.reason}" for file in indexed.partial]
+        for line in lines[:_NAMED_SKIPS]:
+            listener(Notice(line))
+        if (more := len(lines) - _NAMED_SKIPS) > 0:
+            listener(Notice(f"{more} more files were not wholly read. `fsr index` names them all."))
     if not documents:
         raise NoEvidenceError("There is no readable document in those folders. Give another --docs folder.")
 
@@ -186,7 +196,7 @@ def _gather(study: Study, library: Library, folders: list[Path]) -> None:
     ids: dict[str, int] = {}
 
     def retrieve(query: str, limit: int) -> list[Passage]:
-        hits = library.search(query, folders, limit)
+        hits = library.search(query, folders, limit, language=study.meaning.language)
         ids.update({source(hit.source).hash: hit.source for hit in hits})
         return [(source(hit.source), hit.start, hit.end) for hit in hits]
 
@@ -197,7 +207,7 @@ def _gather(study: Study, library: Library, folders: list[Path]) -> None:
 def _result(study: Study, claims: list[Claim] | None) -> Result:
     root = study.workspace.root
     takeaways = [claim.text for claim in claims or [] if claim.section == TAKEAWAYS]
-    counts = Counter(claim.check for claim in claims or [])
+    counts = Counter({claim.text: claim.check for claim in claims or []}.values())
     checks = {"passed": counts["passed"], "rewritten": counts["rewritten"], "replaced": counts["replaced"]}
     report = None if claims is None else root / REPORT
     return Result(root, report, len(study.archive.copies), len(study.knowledge.notes), takeaways, checks)

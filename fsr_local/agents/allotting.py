@@ -1,7 +1,7 @@
 """Deals a round's best evidence out to the todos.
 
-The user's question decides what is worth keeping, and the plan only where it goes. When each todo had an equal
-quota instead, a small model's weaker questions cost a quarter of the coverage.
+The user's question decides what is worth keeping, and the plan only where it goes. When each todo had an
+equal quota instead, a small model's weaker questions cost a quarter of the coverage.
 """
 
 from collections.abc import Sequence

@@ -29,7 +29,7 @@ SHARE = 0.45
 class Builder:
     def __init__(self, study: Study, retrieve: Retrieve) -> None:
         self._study, self._workspace = study, study.workspace
-        question, language = study.settings.question, study.settings.language
+        question, language = study.settings.question, study.meaning.language
         parts = [in_context(part, question, language) for part in asked_parts(question, language)]
         parts = list(dict.fromkeys(parts))[:_MOST_PARTS] if parts[1:] else [question]
         self._pool = Pool(question, parts, study.budget.findings(1), retrieve, study.meaning)
@@ -96,7 +96,7 @@ class Builder:
         write_todos(self._workspace, todos)
 
     def _place(self, new: Todo, todos: list[Todo], alone: bool) -> None:
-        """A later question goes under a topic that it is like. Else, unless it can stand `alone`, the nearest."""
+        """A later question goes under a topic that it is like, or else stands `alone` or under the user's."""
         topics = [t for t in todos if not t.nested and self._study.knowledge.answering(t.question)]
         questions = [topic.question for topic in topics]
         likeness = self._study.meaning.likeness(questions, [new.question], self._pool.question)[:, 0]

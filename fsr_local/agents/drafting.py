@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from fsr_local.agents.loop import Episode, Tool
 from fsr_local.agents.finds import differ
+from fsr_local.agents.loop import Episode, Tool
 from fsr_local.agents.schemas import one_of, several, words
 from fsr_local.agents.sentence import STANDALONE, fault
 from fsr_local.agents.study import Study
@@ -17,7 +17,8 @@ _REPEATED = 0.65
 class Drafting(Episode):
     """Shows the evidence piece by piece. A sentence that fails is cut short, rewritten or quoted.
 
-    The section's question is not shown: a small model weaves it into the sentence, as if the source had said it.
+    The section's question is not shown: a small model weaves it into the sentence, as if the source had said
+    it.
     """
 
     prompt = "draft"

@@ -22,7 +22,7 @@ SHOWN_FOR_EACH_KEPT = 1.25
 
 
 class Gathering(Episode):
-    """Shows a todo its `share` of the round's evidence, a few pieces at a time. `others` belongs to other todos."""
+    """Shows a todo its `share` of the round's evidence, a few pieces at a time, and never the `others`."""
 
     prompt = "gather"
 

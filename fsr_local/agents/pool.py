@@ -29,11 +29,15 @@ _SHARED_TERMS = 2.0  # other good statements use its terms
 _WHOLE = 0.7  # on a part of the question, the power of its bearing on the whole
 _BREVITY, _OWN_ANSWER = 0.6, 0.05
 _CORE = 10
+# A statement this close to the question begins to restate it, and loses worth at this rate.
+_ECHO, _ECHO_COST = 0.6, 4.0
 
 # A passage or statement that falls below these is off the subject, however little else there is. A step of
 # 0.04 towards the core makes up for one logit of the reranker.
 _CORE_LOGITS = 25
 _PASSAGE_FLOOR, _STATEMENT_FLOOR = -7.0, -9.5
+# Past these logits, nearness to the core no longer counts.
+_NO_ANSWER, _PLAIN_ANSWER = -8.0, 3.0
 
 _UNRELATED, _SAME_PASSAGE, _SAME = 0.25, 0.4, 0.88
 
@@ -66,7 +70,8 @@ class Pool:
         self._depths[query] = passages
         self._bearings.clear()
         found = self._retrieve(query, passages)
-        ranks, shares = self._ranks[query], self._shares[query] = {}, {}
+        self._ranks[query], self._shares[query] = {}, {}
+        ranks, shares = self._ranks[query], self._shares[query]
         total = sum(1 / (5 + rank) for rank in range(len(found)))
         for rank, (source, start, end) in enumerate(found):
             if (source.hash, start) not in self._passages:
@@ -101,7 +106,9 @@ class Pool:
             * (needed <= self.meaning.terms(find.text))
             for find in self.finds.all
         ]
-        worth = bearing * density * self._novelty(self.finds.all, taken)
+        echo = self.meaning.closeness([find.evidence.text for find in self.finds.all], [self.question])[:, 0]
+        worth = bearing * density * np.exp(-_ECHO_COST * np.maximum(echo - _ECHO, 0))
+        worth *= self._novelty(self.finds.all, taken)
         best = np.argsort(-worth)[: 30 + 3 * count]
         finds = [self.finds.all[i] for i in best]
         worth = worth[best] * self._fitness(todo, finds)
@@ -179,8 +186,10 @@ class Pool:
         answers, around = self.meaning.answers(todo, texts), self.meaning.answers(todo, passages)
         fits = around + _CORE_LOGITS * self._near_core(passages, passages=True) > _PASSAGE_FLOOR
         fits &= answers + _CORE_LOGITS * self._near_core(texts) > _STATEMENT_FLOOR
-        # A plain answer stands however far it lies from the rest.
-        fitness: Floats = np.exp(_OWN_ANSWER * answers) * (fits | (np.maximum(answers, around) > 3))
+        best = np.maximum(answers, around)
+        fitness: Floats = np.exp(_OWN_ANSWER * answers) * (
+            (fits & (best > _NO_ANSWER)) | (best > _PLAIN_ANSWER)
+        )
         return fitness
 
     def _novelty(self, finds: Sequence[Find], taken: Sequence[Evidence]) -> Floats:

@@ -13,11 +13,12 @@ _COMPARISONS = [
     re.compile(pattern, re.I)
     for pattern in (
         r"\bhow do(?:es)? (?P<items>.+?) (?:compare|differ)\b(?: (?:to|with|from) (?P<more>.+))?",
-        r"\b(?:compare|contrast|comparison of|(?:differences?|choose|trade-?offs?) between|сравни\w*) (?P<items>.+)",
+        r"\b(?:compare|contrast|comparison of|сравни\w*) (?P<items>.+)",
+        r"\b(?:differences?|choose|trade-?offs?) between (?P<items>.+)",
         r"(?P<items>.+ (?:vs\.?|versus) .+)",
     )
 ]
-_SETTING = re.compile(r"\s+(?:in|for|on|as|when|by|regarding)\s+|[:?;]|\.(?:\s|$)")
+_SETTING = re.compile(r"\s+(?:in|for|on|as|when|by|regarding)\s+|[:?;]|(?<!\bvs)\.(?:\s|$)")
 
 
 def asked_parts(question: str, language: str) -> list[str]:

@@ -8,15 +8,13 @@ from fsr_local.report.claims import judge
 from fsr_local.text.sentences import sentences
 from fsr_local.workspace.evidence import Evidence
 
-# The grammar bars these openings: they would point at whatever sentence happens to stand before. A long word is
-# barred with any ending, or else the model glues the next word to it.
-_LONG = (
-    "This These Those That They Their However Therefore Moreover Furthermore Additionally Similarly Finally"
-)
+# The grammar bars these openings: they would point at whatever sentence happens to stand before. A long word
+# is barred with any ending, or else the model glues the next word to it.
 STANDALONE = [
-    *_LONG.split(),
-    *("It ", "It'", "Its ", "He ", "She ", "I ", "I'", "We ", "We'", "Our ", "And ", "But ", "Also", "Thus"),
-    *("So ", "So,", "Then", "Instead,", "In addition,", "For example", "For instance"),
+    *("This", "These", "Those", "That", "They", "Their", "Also", "Thus", "Then", "Finally", "Similarly"),
+    *("However", "Therefore", "Moreover", "Furthermore", "Additionally", "Instead,", "In addition,"),
+    *("It ", "It'", "Its ", "He ", "She ", "I ", "I'", "We ", "We'", "Our ", "And ", "But ", "So ", "So,"),
+    *("For example", "For instance"),
 ]
 
 _WHOLE = re.compile(r"""[^\s.,][.!。！][”"')]*$""")
@@ -54,6 +52,11 @@ def summary(study: Study, text: str, evidence: Sequence[Evidence]) -> tuple[Evid
         missing -= study.meaning.terms(best.text)
     if not backing or fault(study, text, backing, conclusion=True):
         return ()
-    # Of the reference model's conclusions that broke no rule but were not entailed, half were false.
-    proven = study.budget.large or study.checker.entails(text, [item.text for item in backing])
-    return tuple(backing) if proven else ()
+    return tuple(backing) if study.budget.large or _is_proven(study, text, backing) else ()
+
+
+def _is_proven(study: Study, text: str, backing: Sequence[Evidence]) -> bool:
+    """Of the reference model's conclusions that broke no rule but failed this, about half were false."""
+    if (len(backing) == 1 or re.search(r"\d", text)) and fault(study, text, backing):
+        return False
+    return study.checker.entails(text, [item.text for item in backing])

@@ -15,26 +15,31 @@ _REFERENCE = re.compile(
     r"references|bibliography|works cited|(?:table of )?contents|see also|литература|参考文献", re.I
 )
 _APPARATUS = re.compile(
-    r"""\.{4}|(?:\.\ ){4}|://|\bwww\.|\bdoi:|\bISBN\b|\barXiv:|©|\bpp\.\ ?\d|\b\d+\(\d+\)[:,]\ ?\d+[-–]\d  # lists
-    |^\W*(?:\d+\W+)?[A-Z][^\W\d]+,\ [A-Z]\.|^\[\d+\]|\\[a-z]{3,}\{                    # a reference; raw TeX
-    |(?i:all\ rights\ reserved|click\ here|sign\ up|subscribe|privacy\ policy|read\ more|contact\ us)""",
+    r"""\.{4}|(?:\.\ ){4}                                                           # a table of contents
+    |://|\bwww\.|\bdoi:|\bISBN\b|\barXiv:|\bpp\.\ ?\d|\b\d+\(\d+\)[:,]\ ?\d+[-–]\d  # a reference
+    |^\W*(?:\d+\W+)?[A-Z][^\W\d]+,\ [A-Z]\.|^\[\d+\]|^"[^"]{0,90}"$
+    |\\[a-z]{3,}\{                                                                  # raw TeX
+    |©|(?i:all\ rights\ reserved|click\ here|sign\ up|subscribe|privacy\ policy|read\ more|contact\ us)""",
     re.X,
 )
 # A source that talks about its own pages says nothing about the subject.
 _SIGNPOST = re.compile(
     r"""\b(?:sec(?:tion|t?\.)|chapter|appendix)\ [\dIVX]+\b|\b(?:organi[sz]ed|structured)\ as\ follows
-    |^\W*(?:fig(?:ure|\.)?|table)\ ?\d|^\W*(?:see|read|learn|find\ out|discover|here\ (?:is|are)|below|let's)\b
+    |^\W*(?:fig(?:ure|\.)?|table)\ ?\d
+    |^\W*(?:see|read|learn|links?\ to|please\ see|find\ out|discover|here\ (?:is|are)|below|let's)\b
     |\b(?:this|next|following)\ (?:section|chapter|page|post|guide|document|example|table)s?\b
-    |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|:\ ?\d\.$|\bat\ here\b
+    |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|:\ ?\d\.$
     |\b(?:explained|described|discussed|shown|listed)\b[^.]{0,30}\b(?:below|above|later|earlier|separately)\b
-    |\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bfor\ (?:more\ )?(?:details|information)\b""",
+    |\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bwe\ (?:discuss|will)\b
+    |\b(?:for|get)\ (?:(?:more|further|detailed|the)\ )?(?:details|information)\b""",
     re.X | re.I,
 )
-_PERSONAL = re.compile(r"(?:^|[a-z,] |\. )I(?:'\w+)? [a-z]|\b[Mm]y\b")
+_PERSONAL = re.compile(r"(?:^|[a-z,.] )I(?:'\w+)? [a-z]|\b(?:[Mm]y|me|for us)\b")
 _NAMED = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b\w+[A-Z]\w*|\d[\d.,]*")
 _PRAISE = re.compile(
-    r"\b(?:emerged|promising|crucial|powerful|gained|pivotal|exciting|amazing|great|various|numerous|recent years"
-    r"|ha(?:s|ve) been (?:proposed|developed|explored)|plays? an? \w+ role)\b",
+    r"\b(?:emerged|promising|crucial|powerful|gained|pivotal|exciting|amazing|great|most advanced|proven"
+    r"|revolutionary|various|numerous|recent years|ha(?:s|ve) been (?:proposed|developed|explored)"
+    r"|plays? an? \w+ role)\b",
     re.I,
 )
 _ADDRESSED = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Yy]ou)\b|!")
@@ -87,12 +92,13 @@ def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     said = set(terms(text, evidence.spans[0].source.language))
     new = len(said - asked) / (len(said) or 1)
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
-    first = sentences(text, evidence.spans[0].source.language)[0]
+    first, *more = sentences(text, evidence.spans[0].source.language)
     alone = 1 if not points(first) else 0.6 if evidence.subject else 0.4
+    alone *= 0.75 if more else 1
     return float(
         alone
         * new
         * (1 + 0.1 * named)
-        * 0.8 ** len(_PRAISE.findall(text))
+        * 0.7 ** len(_PRAISE.findall(text))
         * (0.8 if _ADDRESSED.search(text) else 1)
     )

@@ -19,7 +19,8 @@ from fsr_local.workspace.sources import Archive
 
 # Code, and figures paired up by their order: a restatement garbles these in ways that the check cannot see.
 _INTRICATE = re.compile(r"`|\brespectively\b")
-# Measured over reports by the reference model: a finding takes this many words, with its share of conclusions.
+# Measured over reports by the reference model: a finding takes this many words, with its share of
+# conclusions.
 _WORDS_A_FINDING = 23
 
 
@@ -70,7 +71,7 @@ class Study:
         self.knowledge = KnowledgeBase(workspace, self.archive)
         self.files = FileIndex(workspace.root)
         self.loop = Loop(engine, workspace.trace)
-        self.meaning = Meaning(settings.language)
+        self.meaning = Meaning(settings.asked_in or settings.language)
         self.checker = Checker(Entailer.load(), settings.language)
         self.budget = Budget(settings.words, settings.rounds, engine.parameters >= LARGE_MODEL)
         self.fluent = fluent

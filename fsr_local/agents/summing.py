@@ -13,6 +13,9 @@ from fsr_local.text.sentences import one_line
 from fsr_local.workspace.notes import Note
 
 _SHOWN = 5
+# What rests on one finding alone sums nothing up.
+_FEWEST = 2
+_SHORTFALL = 3
 _OPENINGS = ("Overall, ", "In short, ")
 _AFTERTHOUGHT = re.compile(r",? (?:including|such as) |, (?:with|which|making|allowing|ensuring) ")
 
@@ -60,30 +63,39 @@ class Heading(Episode):
 
 
 class Concluding(Episode):
-    """Says what some findings mean together. `claim` stays None if nothing passes the check."""
+    """Says what some findings mean together. `claim` stays None if nothing passes the check.
+
+    Only for the `whole` report is the question shown: in a section it tempts a small model to answer from
+    memory.
+    """
 
     prompt = "conclude"
     reply_tokens = 75
 
     def __init__(
-        self, study: Study, findings: Sequence[Claim], said: Sequence[Claim], question: str = ""
+        self,
+        study: Study,
+        findings: Sequence[Claim],
+        said: Sequence[Claim],
+        question: str,
+        *,
+        whole: bool = False,
     ) -> None:
         self._study, self._question, self._said = study, question, said
         self._findings = [claim for claim in findings if all(map(study.may_restate, claim.evidence))][:_SHOWN]
-        self.steps = 2 if study.budget.large or question else 1
+        self._whole = whole
+        self.steps = 1 + study.budget.rewrites
         self.claim: Claim | None = None
         self._tries = 0
 
     def opening(self) -> str:
-        asked = [f"Question: {self._question[:400]}"] * bool(self._question)
+        asked = [f"Question: {self._question[:400]}"] * self._whole
         return "\n".join([*asked, *(f"- {claim.text}" for claim in self._findings)])
 
     def tools(self) -> list[Tool]:
         if self.claim or len(self._findings) < 2:
             return []
-        opening = _OPENINGS[(self._tries + bool(self._question)) % 2] * (
-            self._study.settings.language == "en"
-        )
+        opening = _OPENINGS[(self._tries + self._whole) % 2] * (self._study.settings.language == "en")
         return [Tool(self.insert, {"text": sentence(opening, 280)})]
 
     def insert(self, text: str) -> str:
@@ -95,8 +107,18 @@ class Concluding(Episode):
             *(text[: cut.start()] + "." for cut in reversed([*_AFTERTHOUGHT.finditer(text)])),
         ]:
             backing = summary(self._study, version, evidence)
-            if backing and not repeats(self._study, version, self._said):
+            if (
+                len(backing) >= _FEWEST
+                and self._answers(version)
+                and not repeats(self._study, version, self._said)
+            ):
                 untouched = self._tries == 1 and version == text
                 self.claim = Claim(version, "conclusion", "passed" if untouched else "rewritten", backing)
                 return "Done."
         raise RefusedError("Say less, and only what the findings say.")
+
+    def _answers(self, text: str) -> bool:
+        """Whether it answers the question nearly as plainly as the findings do."""
+        texts = [text, *(claim.text for claim in self._findings)]
+        own, *others = self._study.meaning.answers(self._question, texts)
+        return bool(own >= sum(others) / len(others) - _SHORTFALL)

@@ -14,10 +14,11 @@ _WEIGHED = 120
 # Words that carry meaning in a search but make no theme.
 _PLAIN = frozenset(
     terms(
-        """also often many much more most other several various different common new use used using include including
-        based help make need well however example one two may like way important provide show such specific large high
-        approach method technique study result research work paper propose first even get take good best able allow
-        significant significantly recent typically some any all each not no only very just between through without"""
+        """also often many much more most other several various different common new use used using include
+        including based help make need well however example one two may like way important provide show such
+        specific large high approach method technique study result research work paper propose first even
+        get take good best able allow significant significantly recent typically some any all each not no
+        only very just between through without"""
     )
 )
 

@@ -80,17 +80,16 @@ class Writer:
     def _table(self) -> None:
         study = self._study
         question = study.settings.question
-        parts = asked_parts(question, study.settings.language)
+        parts = asked_parts(question, study.meaning.language)
         aspects = parts if len(parts) > 1 else [section.heading for section in read_outline(self._workspace)]
         claims: list[Claim] = []
         for side, aspect, item in arranging.cells(
             compared(question), aspects, study.knowledge.evidence, study.meaning
         ):
             study.progress("Table", "comparing", SHARE)
-            place = {"row": side[0].upper() + side[1:], "column": aspect[0].upper() + aspect[1:]}
-            claims += [
-                replace(c, paragraph=aspects.index(aspect), **place) for c in self._draft([item], claims)
-            ]
+            row, column = (name[0].upper() + name[1:] for name in (side, aspect))
+            for claim in self._draft([item], claims):
+                claims.append(replace(claim, paragraph=aspects.index(aspect), row=row, column=column))
         self._manuscript.put(TABLE, claims)
 
     def _section(self, section: Section) -> None:
@@ -116,7 +115,7 @@ class Writer:
         claims: list[Claim] = []
         for number, paragraph in enumerate(arranging.paragraphs(evidence, words, study.meaning)):
             claims += [replace(claim, paragraph=number) for claim in self._draft(paragraph, earlier + claims)]
-        concluding = Concluding(study, self._answering(question, claims), earlier + claims)
+        concluding = Concluding(study, self._answering(question, claims), earlier + claims, question)
         if len(claims) > 2:
             study.loop.run(concluding)
         if concluding.claim:
@@ -162,7 +161,7 @@ class Writer:
             ]
             points += self._answering(section.question or section.heading, findings)[:1]
         best = self._answering(question, [c for c in self._manuscript.claims if c.kind != "conclusion"])
-        answering = Concluding(study, best, points, question)
+        answering = Concluding(study, best, points, question, whole=True)
         study.loop.run(answering)
         claims = [answering.claim] if answering.claim else best[:1]
         points = [point for point in dict.fromkeys(points + best[:2]) if point not in claims]

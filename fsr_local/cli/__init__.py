@@ -47,7 +47,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             message, code = "Interrupted. Finished work is kept.", 130
         click.echo(message, err=True)
-        ctx.exit(code)
+        raise click.exceptions.Exit(code)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

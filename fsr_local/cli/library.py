@@ -55,6 +55,8 @@ def index(
                 continue
             for skipped in done.skipped:
                 emit(f"Skipped {skipped.path}: {skipped.reason}")
+            for partial in done.partial:
+                emit(f"Read only part of {partial.path}: {partial.reason}")
             emit(
                 f"{done.folder}: {done.read:,} read, {done.unchanged:,} unchanged, {done.removed:,} removed, "
                 f"{len(done.skipped):,} skipped, {done.left_out:,} hidden or excluded"

@@ -97,7 +97,7 @@ def _start(
     from fsr_local.cli.terminal import watching
     from fsr_local.workspace.files import Settings
 
-    given = {
+    given: dict[str, Any] = {
         key: list(value) if isinstance(value, tuple) else value
         for key, value in asked.items()
         if value is not None
@@ -129,8 +129,8 @@ def _show(result: "Result", as_json: bool) -> None:
         checks = result.checks
         emit("\n" + "".join(f"- {takeaway}\n" for takeaway in result.takeaways))
         emit(
-            f"{sum(checks.values())} sentences checked: {checks['passed']} passed, {checks['rewritten']} rewritten, "
-            f"{checks['replaced']} replaced by a quotation."
+            f"{sum(checks.values())} sentences checked: {checks['passed']} passed, "
+            f"{checks['rewritten']} rewritten, {checks['replaced']} replaced by a quotation."
         )
         emit(str(result.report))
     else:

@@ -48,6 +48,8 @@ class Indexed:
     removed: int
     left_out: int
     skipped: tuple[Skipped, ...]
+    partial: tuple[Skipped, ...]
+    """Files that were read but for some part, such as a scanned page or a locked attachment."""
 
     @property
     def documents(self) -> int:

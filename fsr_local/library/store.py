@@ -26,7 +26,8 @@ CREATE TABLE folders (id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL U
 -- An origin is bytes, as file names are. A source with a problem has no passages.
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT, origin BLOB NOT NULL UNIQUE, stamp TEXT NOT NULL,
-    problem TEXT NOT NULL, title TEXT, author TEXT, date TEXT, hash TEXT, language TEXT, tail TEXT
+    problem TEXT NOT NULL, title TEXT, author TEXT, date TEXT, hash TEXT, language TEXT, tail TEXT,
+    gaps TEXT NOT NULL
 );
 -- Folders may nest and share sources. A member that is not present is kept, but not searched.
 CREATE TABLE members (
@@ -65,6 +66,7 @@ class Reading(NamedTuple):
     language: str = ""
     tail: str = ""
     passages: Sequence[PassageRow] = ()
+    gaps: str = ""  # The parts that gave no text.
     lasting: bool = True  # Whether the same file would give the same again.
 
 
@@ -123,9 +125,10 @@ def put(db: "Database", origin: bytes, stamp: str, reading: Reading) -> int:
     The stamp's first word names the code that read it; the rest tells whether the file has changed.
     """
     run = db.conn.execute
-    fields = reading[:-2]
+    fields = (*reading[:7], reading.gaps)
     old = run(
-        "SELECT id, stamp, problem, title, author, date, hash, language, tail FROM sources WHERE origin = ?",
+        """SELECT id, stamp, problem, title, author, date, hash, language, tail, gaps FROM sources
+        WHERE origin = ?""",
         [origin],
     ).fetchone()
     if old and old[2:] == fields and old[1].partition(" ")[0] == stamp.partition(" ")[0]:
@@ -134,7 +137,7 @@ def put(db: "Database", origin: bytes, stamp: str, reading: Reading) -> int:
     if old:
         drop(db, old[0])
     source = run(
-        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [origin, stamp, *fields]
+        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [origin, stamp, *fields]
     ).lastrowid
     assert source
     rows = [(number, *row) for number, row in enumerate(reading.passages, passage_ids(source)[0])]

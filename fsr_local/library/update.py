@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 # Raise this when passages or terms are made differently: files are then read again.
-_RECIPE = 4
+_RECIPE = 5
 # A batch bounds memory, the work that an interruption loses, and how long other runs wait to write.
 _BATCH_PASSAGES = 5000
 _BATCH_SECONDS = 5
@@ -47,19 +47,19 @@ def update(
     known = {
         os.fsdecode(origin): rest
         for origin, *rest in db.execute(
-            """SELECT origin, id, stamp, problem, present FROM sources
+            """SELECT origin, id, stamp, problem, gaps, present FROM sources
             LEFT JOIN members ON source = id AND folder = (SELECT id FROM folders WHERE path = ?1)
             WHERE origin BETWEEN ?2 AND ?3""",
             store.within(folder),
         )
     }
 
-    jobs, joining, skipped = [], [], []
+    jobs, joining, skipped, partial = [], [], [], []
     unchanged = read = 0
     for path, status in walk:
         stamp = f"{readers.VERSION}/{_RECIPE} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        source, old_stamp, problem, present = known.pop(path, (0, "", "", 0))
-        if stamp != old_stamp or (problem and (retry or passwords)):
+        source, old_stamp, problem, gaps, present = known.pop(path, (0, "", "", "", 0))
+        if stamp != old_stamp or ((problem or gaps) and (retry or passwords)):
             jobs.append(Job(path, status.st_size, stamp))
             continue
         if not present:
@@ -68,6 +68,7 @@ def update(
             skipped.append(Skipped(Path(path), problem))
         else:
             unchanged += 1
+            partial += [Skipped(Path(path), gaps)] if gaps else []
 
     if known and not any(folder.iterdir()):
         walk.unreachable.append(folder)
@@ -82,7 +83,7 @@ def update(
             _join(db, key, source)
         removed = sum(
             _leave(db, key, Path(path), source, walk.unreachable) and not problem
-            for path, (source, _, problem, present) in known.items()
+            for path, (source, _, problem, _, present) in known.items()
             if present is not None
         )
     with contextlib.closing(read_all(jobs, readers.read, passwords)) as results:
@@ -95,8 +96,9 @@ def update(
                         skipped.append(Skipped(Path(job.path), reading.problem))
                     else:
                         read += 1
+                        partial += [Skipped(Path(job.path), reading.gaps)] if reading.gaps else []
     skipped = sorted(skipped + walk.skipped, key=lambda skip: str(skip.path))
-    return Indexed(folder, read, unchanged, removed, walk.left_out, tuple(skipped))
+    return Indexed(folder, read, unchanged, removed, walk.left_out, tuple(skipped), tuple(partial))
 
 
 def _check(folder: Path) -> None:

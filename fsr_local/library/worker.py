@@ -50,7 +50,9 @@ def prepare(document: Document, name: str) -> Reading:
         raise UnreadableError("holds no text")
     digest = hashlib.sha256(text.encode()).hexdigest()
     author, date = _encodable(document.author), _encodable(document.date)
-    return Reading("", title, author, date, digest, language, text[end:], rows)
+    return Reading(
+        "", title, author, date, digest, language, text[end:], rows, _encodable("; ".join(document.gaps))
+    )
 
 
 def _encodable(text: str) -> str:

@@ -58,7 +58,7 @@ class LlamaEngine:
         llama_cpp.llama_model_free(self._model)
 
     def _recall(self, prompt: list[int], preamble: tuple[Message, ...]) -> None:
-        """Leave in the cache as much of the prompt's start as has ever been read, and at least its preamble."""
+        """Leave in the cache as much of the prompt's start as has been read, and at least its preamble."""
         weights = self._weights
         kept = _common_length(weights.tokens, prompt[:-1])
         if kept < len(weights.tokens) and not weights.can_rewind:

@@ -1,6 +1,7 @@
 """The model's state after each fixed opening of a prompt, kept on disk between episodes and runs.
 
-Loading one takes a fiftieth of the time of reading its tokens. It holds fsr's instructions, never a user's text.
+Loading one takes a fiftieth of the time of reading its tokens. It holds fsr's instructions, never a user's
+text.
 """
 
 import hashlib

@@ -1,9 +1,10 @@
-"""From messages to tokens, by the model's own chat template, so that text can never become a control token."""
+"""From messages to tokens, by the model's own chat template. Text never becomes a control token."""
 
 import ctypes
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import jinja2
 import llama_cpp
@@ -77,7 +78,7 @@ class Vocabulary:
         # llama.cpp finds tokens such as <think> even in plain text, so cut each after its first character.
         cuts = [0, *(found.start() + 1 for found in self._special.finditer(text)), len(text)]
         tokens: list[int] = []
-        for start, end in zip(cuts, cuts[1:], strict=False):
+        for start, end in pairwise(cuts):
             data = text[start:end].encode(errors="replace")
             found = (llama_cpp.llama_token * (len(data) + 2))()
             count = llama_cpp.llama_tokenize(self._vocab, data, len(data), found, len(found), False, False)

@@ -23,11 +23,10 @@ def load_model(path: Path, *, vocabulary_only: bool = False) -> llama_cpp.llama_
     llama_cpp.llama_backend_init()
     settings = llama_cpp.llama_model_default_params()
     settings.vocab_only = vocabulary_only
-    model = None
     for layers in (-1, 0) if llama_cpp.llama_supports_gpu_offload() else (0,):
         settings.n_gpu_layers = layers
-        if model := llama_cpp.llama_model_load_from_file(str(path).encode(), settings):
-            return model
+        if handle := llama_cpp.llama_model_load_from_file(str(path).encode(), settings):
+            return llama_cpp.llama_model_p(handle)
     raise ModelError(f"{path} is cut short, damaged or of a kind that llama.cpp cannot run. Get it again.")
 
 
@@ -49,7 +48,7 @@ class Weights:
         assert memory is not None
         self._memory = memory
         self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
-        self._width = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))  # type: ignore[arg-type]
+        self._width = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))
         self.can_rewind = not (
             llama_cpp.llama_model_is_recurrent(model) or llama_cpp.llama_model_is_hybrid(model)
         )

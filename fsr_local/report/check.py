@@ -105,7 +105,7 @@ class Checker:
         return self._restatement(text, pieces, context, pair, fault)
 
     def entails(self, sentence: str, evidence: Sequence[str]) -> bool:
-        """Whether the entailment model finds that the sentence follows. A conclusion can pass without that."""
+        """Whether the entailment model finds that the sentence follows, which a conclusion need not."""
         return bool(self._entailer and entailment.judge(self._entailer, sentence, evidence)[0] >= _ENTAILED)
 
     def _restatement(

@@ -13,12 +13,12 @@ class Labels(NamedTuple):
 
 
 _TABLE = """
-en|Key takeaways|At a glance|Open questions|The search found no evidence on these questions:|References|archive
+en|Key takeaways|At a glance|Open questions|No evidence was found on these questions:|References|archive
 de|Das Wichtigste|Auf einen Blick|Offene Fragen|Zu diesen Fragen fand die Suche keine Belege:|Quellen|Archiv
-es|Ideas clave|De un vistazo|Preguntas abiertas|No se hallaron pruebas sobre estas preguntas:|Referencias|archivo
+es|Ideas clave|De un vistazo|Preguntas abiertas|No se halló nada sobre estas preguntas:|Referencias|archivo
 fr|Points clés|En bref|Questions ouvertes|Aucun élément trouvé sur ces questions :|Références|archive
 it|Punti chiave|In sintesi|Domande aperte|Nessuna prova trovata su queste domande:|Riferimenti|archivio
-pt|Pontos principais|Em resumo|Questões em aberto|Nada foi encontrado sobre estas questões:|Referências|arquivo
+pt|Pontos-chave|Em resumo|Questões em aberto|Nada se encontrou sobre estas questões:|Referências|arquivo
 nl|Kernpunten|In één oogopslag|Open vragen|Over deze vragen is niets gevonden:|Bronnen|archief
 pl|Najważniejsze wnioski|W skrócie|Otwarte pytania|Nie znaleziono danych na te pytania:|Źródła|archiwum
 ru|Главное|Сравнение|Открытые вопросы|По этим вопросам ничего не найдено:|Источники|архив

@@ -120,7 +120,8 @@ class Verifier:
 
 def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Each paragraph, list item and table cell that makes claims, with the number of its first line."""
-    start, parts, heading = 0, [], ""
+    start, heading = 0, ""
+    parts: list[str] = []
     for number, (line, following) in enumerate(zip([*lines, ""], [*lines[1:], "", ""], strict=True), 1):
         line = line.strip()
         item = re.match(r"(?:[-*+]|\d+\.) +", line)

@@ -4,16 +4,19 @@ import re
 
 import sentencex
 
-# A line break ends a sentence when the line is closed, or too short to have been wrapped, and the next
-# line does not carry on in lower case. Any other line break is a wrap.
+# A line break ends a sentence when the line is closed, in title case or too short to have been wrapped,
+# and the next line does not carry on in lower case. Any other line break is a wrap.
 _HARD_BREAK = re.compile(
-    r"(?:[.!?:。！？][\"”’')\]]*|^[^\n]{0,45}[^\s,;-])[ \t]*\n(?![ \t]*[a-zа-я(`])", re.M
+    r"""(?:[.!?:。！？]["”’')\]]*|^[^\n]{0,45}[^\s,;-]
+        |^(?:(?:[^\sa-zа-я]\S*+|[a-z]{1,4})\ ){3,16}[A-Z]\S*+(?<![,;-]))
+    [\ \t]*\n(?![\ \t]*[a-zа-я(`])""",
+    re.M | re.X,
 )
 
 
 def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
     """The offsets of each sentence of one paragraph, without the space around it."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     start = 0
     for end in [*(found.end() for found in _HARD_BREAK.finditer(text)), len(text)]:
         line = text[start:end].replace("\n", " ")

@@ -19,16 +19,21 @@ _CITATION = re.compile(
 )
 # Markdown that someone saved as plain text.
 _DECORATION = re.compile(
-    r"^(?:[-•]|#+) |(?<=: )- (?=\*\*)|(?<![\w*])\*\*(\w[^*]*?[^\s*])\*\*(?![\w*])|^\*\*\w[^*]*\*\*(?=[A-Z])|^TL;?DR: |(?<=[a-z]\.)\d\.$"
+    r"""^(?:[-•]|\#+)\ |(?<=:\ )-\ (?=\*\*)|(?<![\w*])\*\*(\w[^*]*?[^\s*])\*\*(?![\w*])
+    |^\*\*\w[^*]*\*\*(?=[A-Z])|^TL;?DR:\ |(?<=[a-z]{3}\.)\d\.$""",
+    re.X,
 )
 _LOOSE = re.compile(r"\s+(?=[,.;:!?](?:\s|$)|n't\b|'s\b)")
 # Openings that lean on the sentence before.
 _LEANING = re.compile(
     r"""\W*(?:(?:However|Also|Thus|Moreover|Furthermore|Additionally|Finally|Therefore|In\ addition|Note\ that
     |For\ (?:example|instance)|As\ a\ result|And|But|So|Yet|Instead|Similarly|Then|Hence|Consequently),?\ )?
-    (?:(?:(?:In|For|With|By|To\ \w+|Because\ of|Despite|(?:All|Some|Many|Most|One|Each|Both)\ of|If|When|While)\ )?
-       (?:this|these|those|such|they|them|their|its|he|she|his|her)\b(?!\ (?:paper|work|study|article|survey)\b)
-      |it\b(?!\ (?:is|'s)\ (?:\w+\ ){1,2}(?:to|that)\b)|that\ (?:is|means|way)|the\ (?:latter|former|same|other)\b
+    (?:(?:(?:In|For|With|By|To\ \w+|Because\ of|Despite
+       |(?:All|Some|Many|Most|One|Each|Both)\ of|If|When|While)\ )?
+       (?:this|these|those|such|they|them|their|its|he|she|his|her)\b
+       (?!\ (?:paper|work|study|article|survey)\b)
+      |it\b(?!\ (?:is|'s)\ (?:\w+\ ){1,2}(?:to|that)\b)|that\ (?:is|means|way)
+      |the\ (?:latter|former|same|other)\b
       |(?:other|another|both|otherwise|here)\b
       |(?:он|она|оно|они|это|этот|эта|эти|его|её|их)\b|[这它他她其该])""",
     re.X | re.I,

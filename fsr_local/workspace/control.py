@@ -85,7 +85,7 @@ def write_todos(workspace: Workspace, todos: list[Todo]) -> None:
 def read_outline(workspace: Workspace) -> list[Section]:
     sections: list[Section] = []
     for item in _items(workspace.read(OUTLINE))[1]:
-        if not (sections and (detail := _DETAIL.fullmatch(item.text))):
+        if not (sections and item.nested and (detail := _DETAIL.fullmatch(item.text))):
             sections.append(Section(unescape(item.text), status=item.status))
         elif detail[1].lower() == "notes":
             sections[-1].notes = detail[2].strip("/")

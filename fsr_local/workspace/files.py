@@ -2,8 +2,9 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -29,6 +30,8 @@ class Settings:
     words: int = 1500
     rounds: int = 3
     language: str = ""
+    asked_in: str = ""
+    """The question's language, and so the search's. `language` is the report's."""
     model: str = ""
     offline: bool = False
 
@@ -75,6 +78,14 @@ class Workspace:
         self.write(_VERSION, f"{FORMAT}\n")
         if not self.exists(".gitignore"):
             self.write(".gitignore", "# This folder holds copies of private documents.\n*\n")
+
+    def discard_if_unused(self) -> None:
+        """Remove a workspace that holds nothing but its settings."""
+        if self.root.is_dir() and {path.name for path in self.root.iterdir()} == {".fsr", ".gitignore"}:
+            shutil.rmtree(self.root / ".fsr")
+            (self.root / ".gitignore").unlink()
+            with suppress(OSError):
+                self.root.rmdir()
 
     @contextmanager
     def locked(self) -> Iterator[None]:

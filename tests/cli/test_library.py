@@ -1,4 +1,5 @@
 import json
+from email.message import EmailMessage
 
 import pytest
 from click.testing import CliRunner
@@ -42,3 +43,13 @@ def test_index_search_list_and_forget(tmp_path):
 def test_bad_input_gets_one_line(arguments):
     result = fsr(*arguments)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+
+
+def test_a_part_that_gave_no_text_is_named_on_every_run(tmp_path):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "a@example.org", "Cells"
+    mail.set_content("The report on cobalt is attached.")
+    mail.add_attachment(b"%PDF-1.4 cut", maintype="application", subtype="pdf", filename="half.pdf")
+    (tmp_path / "a.eml").write_bytes(mail.as_bytes())
+    for _ in range(2):
+        assert f"part of {tmp_path / 'a.eml'}: attachment half.pdf: " in fsr("index", tmp_path).stdout
