@@ -1,7 +1,7 @@
 """Deals a round's best evidence out to the todos.
 
-The user's question decides what is worth keeping, and the plan only where it goes. When each todo had an
-equal quota instead, a small model's weaker questions cost a quarter of the coverage.
+The user's question picks a slate, and each narrower question is dealt what is on its point. With equal quotas
+and no slate, a small model's weaker questions cost a quarter of the coverage.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from fsr_local.agents.pool import Pool, labelled
+from fsr_local.agents.pool import ON_POINT_ANSWER, Pool, labelled
 from fsr_local.agents.question import about, compared
 from fsr_local.workspace.evidence import Evidence
 
@@ -17,8 +17,7 @@ Slate = dict[str, list[Evidence]]
 """For each question its evidence, best first."""
 
 # The likeness, beyond the whole question, at which a statement is on a narrower question's point.
-_ON_POINT = 0.22
-_ANSWERS = -3.0
+_ON_POINT = 0.2
 _PASSAGES_A_SIDE = 25
 
 
@@ -52,7 +51,9 @@ def deal(pool: Pool, offered: Slate, questions: Sequence[str]) -> Slate:
         likeness = pool.meaning.likeness(texts, narrower, pool.question)
         for column, question in enumerate(narrower):
             near = np.flatnonzero(likeness[:, column] >= _ON_POINT)
-            likeness[near, column] *= pool.meaning.answers(question, [texts[i] for i in near]) > _ANSWERS
+            likeness[near, column] *= (
+                pool.meaning.answers(question, [texts[i] for i in near]) > ON_POINT_ANSWER
+            )
         for item, row in zip(share, likeness, strict=True):
             dealt[narrower[int(row.argmax())] if row.max(initial=0) >= _ON_POINT else part].append(item)
     return dealt

@@ -21,6 +21,8 @@ _SAME_TOPIC = 0.35
 _MOST_PARTS = 12
 # The pieces of evidence that are worth an episode, and a section of their own.
 _FOR_A_TODO, _FOR_A_TOPIC = 2, 3
+# A narrower question gets this much of an equal share, if its own search has to make that up.
+_NARROWER_SHARE, _MOST_SEARCHED = 0.8, 27
 _FOR_EACH_NEW_QUESTION = 7
 # Gathering's share of the time of a whole run.
 SHARE = 0.45
@@ -73,7 +75,7 @@ class Builder:
 
     def _slate(self, round: int) -> Slate:
         """What the model has passed over is not put before it again."""
-        count = math.ceil(self._study.budget.findings(round) * SHOWN_FOR_EACH_KEPT)
+        count = self._room(round)
         return slate(self._pool, count, list(dict.fromkeys(self._study.knowledge.evidence + self._shown)))
 
     def _plan(self, round: int, offered: Slate) -> None:
@@ -83,7 +85,7 @@ class Builder:
         size = sum(map(len, offered.values()))
         wanted = study.budget.topics - len(todos) if first else math.ceil(size / _FOR_EACH_NEW_QUESTION)
         asked = [todo.question for todo in todos]
-        planning = Planning(self._pool, offered, asked, wanted, _FOR_A_TOPIC if first else _FOR_A_TODO)
+        planning = Planning(self._pool, offered, asked, wanted)
         if study.fluent and wanted > 0:
             study.progress(f"Round {round}", "planning", self._done(round, 0))
             study.loop.run(planning)
@@ -109,20 +111,31 @@ class Builder:
             todos.append(new)
 
     def _work(self, round: int, offered: Slate) -> None:
-        study, queue = self._study, self._open()
+        study, queue, parts = self._study, self._open(), self._pool.parts
         dealt = deal(self._pool, offered, [todo.question for todo in queue])
+        room, goal = self._room(round), len(study.knowledge.evidence) + study.budget.findings(round)
+        fewest = max(_FOR_A_TOPIC, min(_MOST_SEARCHED, int(_NARROWER_SHARE * room / max(1, len(queue)))))
         # The file is read again for each todo, so that an edit made during the run is obeyed.
         for index in range(2 * len(queue)):
-            if not (waiting := self._open()):
+            # The user's own questions come last, and take the room that the narrower ones have left.
+            if not (waiting := sorted(self._open(), key=lambda todo: todo.question in parts)):
                 return
             todo = waiting[0]
             study.progress(f"Round {round}", todo.question, self._done(round, index / (index + len(waiting))))
             topic = self._mark(todo, "IN-PROGRESS")
             share = dealt.pop(todo.question, [])
+            if todo.question in parts:
+                left = SHOWN_FOR_EACH_KEPT * (goal - len(study.knowledge.evidence)) / len(waiting)
+                share = share[: max(fewest, math.ceil(left))]
             others = [item for evidence in dealt.values() for item in evidence] + self._shown
-            study.loop.run(Gathering(study, self._pool, todo, topic, round, share, others))
+            least = 1 if todo.question in parts and share else fewest
+            study.loop.run(Gathering(study, self._pool, todo, topic, round, share, others, least))
             self._shown += share
             self._mark(todo, "COMPLETE")
+
+    def _room(self, round: int) -> int:
+        """How much evidence a round puts before the model."""
+        return math.ceil(self._study.budget.findings(round) * SHOWN_FOR_EACH_KEPT)
 
     def _mark(self, todo: Todo, status: Status) -> str:
         """Set its status in the file, and give the question that its topic began with."""

@@ -17,12 +17,15 @@ from fsr_local.workspace.notes import Note
 _MOST_SHOWN = 9
 _FEWEST_SHOWN = 2
 _OWN_SEARCH = 5
-_PASSAGES = 25
+_PASSAGES = 20
 SHOWN_FOR_EACH_KEPT = 1.25
 
 
 class Gathering(Episode):
-    """Shows a todo its `share` of the round's evidence, a few pieces at a time, and never the `others`."""
+    """Shows a todo its `share` of the round's evidence, a few pieces at a time, and never the `others`.
+
+    A share of less than `fewest` is made up by a search for the todo itself.
+    """
 
     prompt = "gather"
 
@@ -35,10 +38,12 @@ class Gathering(Episode):
         round: int,
         share: list[Evidence],
         others: list[Evidence],
+        fewest: int,
     ) -> None:
         self._study, self._pool, self._todo, self._topic = study, pool, todo, topic
         self._round, self._waiting, self._others = round, share, others
-        self.steps = study.budget.steps + max(1, math.ceil(len(share) / _MOST_SHOWN))
+        self._fewest = fewest
+        self.steps = study.budget.steps + max(1, math.ceil(max(len(share), fewest) / _MOST_SHOWN))
         self.thinks = study.budget.large
         self._desk = Desk(study, self._find, self._edit)
 
@@ -68,15 +73,19 @@ class Gathering(Episode):
         return f"Saved. {self.opening()}" if self._waiting else self.finish()
 
     def _find(self, query: str, seen: list[Evidence]) -> list[Evidence]:
-        question, batch = self._todo.question, []
-        if query == question and self._waiting:
-            size = math.ceil(len(self._waiting) / math.ceil(len(self._waiting) / _MOST_SHOWN))
-            batch, self._waiting = self._waiting[:size], self._waiting[size:]
-            if size >= _FEWEST_SHOWN:
-                return batch
-        self._pool.search(query, _PASSAGES * self._round)
-        taken = [*self._study.knowledge.evidence, *self._others, *self._waiting, *seen, *batch]
-        return batch + shortlist(self._pool, question, query, _OWN_SEARCH - len(batch), taken)
+        question = self._todo.question
+        if query != question:
+            return self._search(query, _OWN_SEARCH, seen)
+        if not seen and (lacking := self._fewest - len(self._waiting)) > 0:
+            self._waiting += self._search(question, lacking, seen)
+        size = math.ceil(len(self._waiting) / max(1, math.ceil(len(self._waiting) / _MOST_SHOWN)))
+        batch, self._waiting = self._waiting[:size], self._waiting[size:]
+        return batch
+
+    def _search(self, query: str, count: int, seen: list[Evidence]) -> list[Evidence]:
+        self._pool.search(query, _PASSAGES)
+        taken = [*self._study.knowledge.evidence, *self._others, *self._waiting, *seen]
+        return shortlist(self._pool, self._todo.question, query, count, taken)
 
     def _edit(self, path: str, text: str) -> None:
         """Save an edited file, if it is as sound as new text must be."""

@@ -17,16 +17,16 @@ _MOST_AT_ONCE = 6
 class Planning(Episode):
     """Opens up to `wanted` questions on the slate's themes, beside those `asked`.
 
-    A question stands if at least `fewest` pieces of the slate are on its point.
+    A question stands if some of the slate is on its point.
     """
 
     prompt = "plan"
     reply_tokens = 200
 
-    def __init__(self, pool: Pool, slate: Slate, asked: Sequence[str], wanted: int, fewest: int) -> None:
+    def __init__(self, pool: Pool, slate: Slate, asked: Sequence[str], wanted: int) -> None:
         self._pool, self._slate, self._asked = pool, slate, asked
-        self._wanted, self._fewest = wanted, fewest
-        self.steps = -(-wanted // _MOST_AT_ONCE) + (wanted > 1)
+        self._wanted = wanted
+        self.steps = -(-wanted // _MOST_AT_ONCE) + (wanted > 2)
         self.added: list[str] = []
         self._shown: list[str] = []
         self._count = 0
@@ -54,7 +54,7 @@ class Planning(Episode):
         left = [item for part in self._slate for item in dealt[part]]
         fresh = themes(self._pool, known, left, missing + 1 + missing // 2) if missing else []
         self._shown += fresh
-        self._count = min(missing, len(fresh), len(left) // self._fewest)
+        self._count = min(missing, len(fresh), len(left) // 2)
         return f"Themes in the sources: {', '.join(fresh)}\nSub-questions to add: {self._count}"
 
     def _is_worth_asking(self, asked: str) -> bool:
@@ -69,4 +69,4 @@ class Planning(Episode):
         if sum(not pool.finds.mention(term) for term in new) >= min(2, len(new)):
             return False
         dealt = deal(pool, self._slate, questions := [*self.added, asked])
-        return all(len(dealt[each]) >= self._fewest for each in questions)
+        return all(dealt[each] for each in questions)

@@ -35,9 +35,11 @@ _ECHO, _ECHO_COST = 0.6, 4.0
 # A passage or statement that falls below these is off the subject, however little else there is. A step of
 # 0.04 towards the core makes up for one logit of the reranker.
 _CORE_LOGITS = 25
-_PASSAGE_FLOOR, _STATEMENT_FLOOR = -7.0, -9.5
+_PASSAGE_FLOOR, _STATEMENT_FLOOR = -8.0, -9.5
 # Past these logits, nearness to the core no longer counts.
-_NO_ANSWER, _PLAIN_ANSWER = -8.0, 3.0
+_NO_ANSWER, _PLAIN_ANSWER = -9.0, 3.0
+ON_POINT_ANSWER = -2.0
+"""What a statement needs on a narrower question than the user's, under whose heading it will stand."""
 
 _UNRELATED, _SAME_PASSAGE, _SAME = 0.25, 0.4, 0.88
 
@@ -112,6 +114,8 @@ class Pool:
         best = np.argsort(-worth)[: 30 + 3 * count]
         finds = [self.finds.all[i] for i in best]
         worth = worth[best] * self._fitness(todo, finds)
+        if not naming and todo not in (self.question, *self.parts):
+            worth *= self.meaning.answers(todo, [find.text for find in finds]) > ON_POINT_ANSWER
         picked: list[Evidence] = []
         while len(picked) < count and worth.max(initial=0) > 0:
             find = finds[int(worth.argmax())]

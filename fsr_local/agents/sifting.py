@@ -42,6 +42,12 @@ _PRAISE = re.compile(
     r"|plays? an? \w+ role)\b",
     re.I,
 )
+# Signs of a finite verb. A line with none is mostly the title of a paper or a page.
+_VERB = re.compile(
+    r"\b(?:is|are|was|were|ha[sd]|have|do|does|can|cannot|could|may|might|must|should|will|would|that|which"
+    r"|(?:use|need|help|make|take|give|get|show|find|include|provide|offer|allow|enable|require|say)s?"
+    r"|[a-z]+ed|[a-z]+(?:ates|izes|ifies|uces)|[a-z]+s (?:a|an|the|to|its|their))\b|n't"
+)
 _ADDRESSED = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Yy]ou)\b|!")
 
 
@@ -93,8 +99,11 @@ def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     new = len(said - asked) / (len(said) or 1)
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
     first, *more = sentences(text, evidence.spans[0].source.language)
-    alone = 1 if not points(first) else 0.6 if evidence.subject else 0.4
+    alone = 1 if not points(first) else 0.6 if evidence.subject else 0.3
     alone *= 0.75 if more else 1
+    place, language = evidence.spans[0].place, evidence.spans[0].source.language
+    if language == "en" and place.kind == "paragraph" and not _VERB.search(text):
+        alone *= 0.4
     return float(
         alone
         * new

@@ -41,7 +41,9 @@ _LEANING = re.compile(
 _POINTING = re.compile(
     r"""\b(?:this|these|those|such|the\ (?:same|above|latter|former|proposed))\b
         (?!\ (?:as|paper|work|study|article|who)\b)
-    |^(?:The|Another)\ \w+\ (?:is|are|was|were|should|can|may|will|has|returns|includes|contains|provides)\b
+    |^(?:The|Another)\ (?:most\ )?\w+\ (?:\w+ed|is|are|was|were|should|can|may|will|has|(?:retur|contai)ns
+        |includes|provides)\b
+    |^(?:\S+\ ){1,2}(?:they|them|he|she|his|her)\b
     |\b(?:instead|also|too|either)\b""",
     re.X | re.I,
 )

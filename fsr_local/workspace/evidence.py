@@ -13,7 +13,7 @@ from fsr_local.text.terms import terms
 
 # How far back the sentence before a statement, or the lead of its list, is looked for.
 _BEFORE = 600
-_IDENTIFIER = re.compile(r"^\S*(?:\w[._]\w|[a-z][A-Z])\S*$|^[a-z]\w*$|\d\.\d")
+_IDENTIFIER = re.compile(r"^\S*(?:\w[._]\w|[a-z][A-Z])\S*$|^[a-z]\w*$")
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,11 @@ class Evidence:
     def needs_subject(self) -> bool:
         """Whether a reader who saw only the words would wonder what they are about."""
         span = self.spans[0]
+        if _IDENTIFIER.search(self.subject):
+            return self.subject.rpartition(".")[2].lower() not in self.text.lower()
         named = set(terms(self.subject, span.source.language))
         missing = named - set(terms(self.text, span.source.language))
-        dependent = span.place.lead or span.place.kind != "paragraph" or _IDENTIFIER.search(self.subject)
+        dependent = span.place.lead or span.place.kind != "paragraph" or re.search(r"\d\.\d", self.subject)
         return 2 * len(missing) > len(named) and bool(dependent or points(self.text) or len(self.text) < 70)
 
     @property
