@@ -22,6 +22,12 @@ _OWN_VOICE = re.compile(
     r"\b(?:[Ww]e|[Oo]ur|[Tt]his (?:paper|article|work)|[Tt]he (?:source|text|passage)(?! [a-z]*[^s\W]\b))\b"
 )
 _BACKING = 4
+_LIBERTIES = [
+    (r"\b(?:should|must)\b", r"\b(?:need|requir|recommend|advis|ha(?:ve|s) to|necessary)"),
+    (r"\b(?:although|despite)\b", r"\b(?:but|while|whereas|though|yet|spite)\b"),
+]
+_HEDGED = re.compile(r"\b(?:may|might|could|possibly|potentially)\b")
+_LEAST_KEPT = 0.5
 
 
 def fault(study: Study, text: str, evidence: Sequence[Evidence], *, conclusion: bool = False) -> str:
@@ -37,7 +43,20 @@ def fault(study: Study, text: str, evidence: Sequence[Evidence], *, conclusion: 
         return "it does not say who"
     if len(sentences(text, study.settings.language)) > (1 if conclusion else 2):
         return "it is more than one sentence"
-    return judge(study.checker, text, tuple(evidence), conclusion=conclusion).reason
+    reason = judge(study.checker, text, tuple(evidence), conclusion=conclusion).reason
+    return reason or ("" if conclusion or study.budget.large else _liberty(study, text, evidence))
+
+
+def _liberty(study: Study, text: str, evidence: Sequence[Evidence]) -> str:
+    """What a good writer may do in a paraphrase, and a small model does only by mistake."""
+    source = " ".join(item.text for item in evidence)
+    for taken, licence in _LIBERTIES:
+        if (word := re.search(taken, text, re.I)) and not re.search(f"{taken}|{licence}", source, re.I):
+            return f'the source has no "{word[0]}"'
+    if _HEDGED.search(source) and not _HEDGED.search(text):
+        return "it drops a hedge"
+    held = study.meaning.terms(source)
+    return "it leaves too much out" * (len(held & study.meaning.terms(text)) < _LEAST_KEPT * len(held))
 
 
 def summary(study: Study, text: str, evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:

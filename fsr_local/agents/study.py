@@ -11,14 +11,13 @@ from fsr_local.events import Listener, Progress
 from fsr_local.llm.encoders import Entailer
 from fsr_local.llm.engine import LARGE_MODEL, Engine
 from fsr_local.report.check import Checker, can_judge
+from fsr_local.text.sentences import sentences
 from fsr_local.workspace.evidence import Evidence
 from fsr_local.workspace.files import Workspace
 from fsr_local.workspace.index import FileIndex
 from fsr_local.workspace.notes import KnowledgeBase
 from fsr_local.workspace.sources import Archive
 
-# Code, and figures paired up by their order: a restatement garbles these in ways that the check cannot see.
-_INTRICATE = re.compile(r"`|\brespectively\b")
 # Measured over reports by the reference model: a finding takes this many words, with its share of
 # conclusions.
 _WORDS_A_FINDING = 23
@@ -62,6 +61,11 @@ class Budget:
         return 3 if self.large else 1
 
 
+def _is_intricate(text: str, language: str) -> bool:
+    """A small model garbles these unseen by the check: code, figures paired by order, and two sentences."""
+    return bool(re.search(r"`|\brespectively\b", text)) or len(sentences(text, language)) > 1
+
+
 class Study:
     def __init__(self, workspace: Workspace, engine: Engine, fluent: bool, listener: Listener) -> None:
         """`fluent` tells whether the model writes the report's language."""
@@ -85,7 +89,7 @@ class Study:
             and can_judge(language)
             and span.source.language == language
             and span.place.kind != "code"
-            and not _INTRICATE.search(evidence.text)
+            and (self.budget.large or not _is_intricate(evidence.text, language))
         )
 
     def progress(self, stage: str, task: str, done: float) -> None:

@@ -140,7 +140,7 @@ class Writer:
         scores = [
             answer
             + _SPECIFIC * specificity(claim.evidence[0], asked)
-            - len(claim.text) / 100
+            - len(claim.text) / 50
             - _LATER * ranks.get(claim.evidence[0].text, 0)
             for claim, answer in zip(claims, answers, strict=True)
         ]

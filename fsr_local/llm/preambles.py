@@ -5,6 +5,7 @@ text.
 """
 
 import hashlib
+import mmap
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,11 +26,11 @@ class Preambles:
         self._model = (str(model), stamp.st_size, stamp.st_mtime_ns, build)
         self._folder = paths.home() / "prompts"
 
-    def get(self, tokens: Sequence[int]) -> bytearray | None:
-        with suppress(OSError):
-            path = self._path(tokens)
-            path.touch() if path.exists() else None
-            return bytearray(path.read_bytes())
+    def get(self, tokens: Sequence[int]) -> mmap.mmap | None:
+        with suppress(OSError, ValueError):
+            os.utime(path := self._path(tokens))
+            with path.open("rb") as file:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         return None
 
     def put(self, tokens: Sequence[int], state: bytearray) -> None:

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
+from mmap import mmap
 from pathlib import Path
 
 import llama_cpp
@@ -76,7 +77,7 @@ class Weights:
         llama_cpp.llama_state_seq_get_data(self._handle, _pointer(state), len(state), 0)
         return state
 
-    def restore(self, tokens: Sequence[int], state: bytearray) -> None:
+    def restore(self, tokens: Sequence[int], state: mmap) -> None:
         self.rewind(len(self.tokens))
         if llama_cpp.llama_state_seq_set_data(self._handle, _pointer(state), len(state), 0):
             self.tokens = list(tokens)
@@ -101,5 +102,5 @@ class Weights:
         self.tokens += tokens
 
 
-def _pointer(state: bytearray) -> ctypes.Array[ctypes.c_uint8]:
+def _pointer(state: bytearray | mmap) -> ctypes.Array[ctypes.c_uint8]:
     return (ctypes.c_uint8 * len(state)).from_buffer(state)

@@ -1,0 +1,80 @@
+"""Write and score a report for each task. Workspaces that are already in OUT are scored as they stand."""
+
+import shutil
+import sys
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from evaluation import Evaluation, Task, parser, show, timed
+
+from fsr_local import research
+from fsr_local.llm.engine import Request, Usage
+from fsr_local.workspace.files import Settings, Workspace
+from fsr_local.workspace.notes import KnowledgeBase
+from fsr_local.workspace.sources import Archive
+
+
+class Ranker:
+    """In the model's place: asks no questions, and keeps the top of each shortlist."""
+
+    usage, context, parameters = Usage(), 10**6, 0
+
+    def count(self, text: str) -> int:
+        return 0
+
+    def complete(self, request: Request) -> dict[str, Any]:
+        tools = {each["properties"]["tool"]["const"]: each["properties"] for each in request.schema["anyOf"]}
+        if "note" in tools:
+            return {"tool": "note", "keep": list(range(1, tools["note"]["keep"]["minItems"] + 1))}
+        return {"tool": "add_todo", "questions": []} if "add_todo" in tools else {"tool": "finish"}
+
+
+def evidence(folder: Path) -> str:
+    """A knowledge base's quotations, the earlier rounds first."""
+    workspace = Workspace.open(folder)
+    return "\n".join(item.text for item in KnowledgeBase(workspace, Archive(workspace)).evidence)
+
+
+def report(evaluation: Evaluation, task: Task) -> dict[str, float]:
+    folder, unasked = evaluation.out / "reports" / task.id, evaluation.out / "unasked" / task.id
+    seconds = {} if (folder / "report.md").exists() else {"seconds": timed(task.command(folder))}
+    figures = evaluation.score(task, (folder / "report.md").read_text(encoding="utf-8"))
+    figures["unverified"] = sum(bool(finding.problem) for finding in research.verify(folder))
+    settings = Settings(task.labels["question"], [str(task.docs)], words=task.labels["words"])
+    research.research(settings, unasked, write=False, engine=Ranker())
+    for name, workspace in (("agent_notes", folder), ("ranker_notes", unasked)):
+        figures[name] = evaluation.score(task, evidence(workspace))["coverage"]
+    show(task=task.id, **figures, **seconds)
+    return figures
+
+
+def rounds(evaluation: Evaluation, task: Task) -> None:
+    """A run of three rounds is the start of a run of five."""
+    for count, name in ((1, "one"), (3, "more"), (5, "more")):
+        folder, written = evaluation.out / name / task.id, evaluation.out / "reports" / task.id
+        if count == 3 and written.exists() and not folder.exists():
+            shutil.copytree(written, folder)
+        timed(task.command(folder, "--rounds", str(count), verb="gather"))
+        figures = evaluation.score(task, evidence(folder), words=sys.maxsize)
+        show(task=task.id, rounds=count, coverage=figures["coverage"], words=figures["words"])
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--tasks", nargs="+", help="by default all")
+    options.add_argument("--rounds", action="store_true", help="score the notes of 1, 3 and 5 rounds instead")
+    arguments = options.parse_args()
+    evaluation = Evaluation(arguments)
+    groups: dict[str, list[dict[str, float]]] = {}
+    for task in (evaluation.tasks[name] for name in arguments.tasks or evaluation.tasks):
+        if arguments.rounds:
+            rounds(evaluation, task)
+        else:
+            groups.setdefault(task.group, []).append(report(evaluation, task))
+    for group, rows in groups.items():
+        show(group=group, tasks=len(rows), **{key: mean(float(row[key]) for row in rows) for key in rows[0]})
+
+
+if __name__ == "__main__":
+    main()
