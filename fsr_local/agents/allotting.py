@@ -18,7 +18,7 @@ Slate = dict[str, list[Evidence]]
 
 # The likeness, beyond the whole question, at which a statement is on a narrower question's point.
 _ON_POINT = 0.2
-_PASSAGES_A_SIDE = 25
+_PASSAGES_A_SIDE = 16
 
 
 def slate(pool: Pool, count: int, taken: Sequence[Evidence]) -> Slate:

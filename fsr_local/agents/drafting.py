@@ -26,6 +26,7 @@ class Drafting(Episode):
 
     def __init__(self, study: Study, evidence: Sequence[Evidence], earlier: Sequence[Claim]) -> None:
         self._study, self._waiting, self._earlier = study, list(evidence), earlier
+        self.remembers = study.budget.large
         self.steps = 2 * len(evidence)
         self.claims: list[Claim] = []
         self._failed: tuple[Evidence, ...] = ()

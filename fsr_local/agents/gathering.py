@@ -52,6 +52,8 @@ class Gathering(Episode):
 
     def tools(self) -> list[Tool]:
         shown = self._desk.shown
+        # After a full shortlist comes the next, which opens with the question again.
+        self.remembers = self._study.budget.large or len(shown) < _FEWEST_SHOWN
         if not shown:
             return [*self._desk.tools(), Tool(self.finish)]
         arguments = {"keep": self._desk.choice(int(len(shown) / SHOWN_FOR_EACH_KEPT), len(shown))}
@@ -70,7 +72,7 @@ class Gathering(Episode):
         headline = says if summary(study, says, evidence) else ""
         path = study.knowledge.new_path(self._topic, headline or todo.question)
         study.knowledge.save(Note(path, todo.question, headline, tuple(evidence), todo.origin, self._round))
-        return f"Saved. {self.opening()}" if self._waiting else self.finish()
+        return self.opening() if self._waiting else self.finish()
 
     def _find(self, query: str, seen: list[Evidence]) -> list[Evidence]:
         question = self._todo.question

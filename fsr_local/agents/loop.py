@@ -38,6 +38,8 @@ class Episode(ABC):
     steps: int
     reply_tokens = 120
     thinks = False
+    remembers = True
+    """Whether a step sees the earlier ones. A small model is slowed by them, and copies its own mistakes."""
     finished = False
 
     @abstractmethod
@@ -81,10 +83,9 @@ class Loop:
                 observation = f"Refused. {error}"
             step = {"episode": episode.prompt, "saw": messages[-1].content, "offered": list(tools)}
             self.record(step | {"call": reply, "seconds": round(time.perf_counter() - started, 2)})
-            messages += [
-                Message("assistant", json.dumps(reply, ensure_ascii=False)),
-                Message("user", observation),
-            ]
+            said = Message("assistant", json.dumps(reply, ensure_ascii=False))
+            earlier = [*messages, said] if episode.remembers else []
+            messages = [*earlier, Message("user", observation)]
 
     def _fit(self, preamble: tuple[Message, ...], messages: list[Message], reply: int) -> tuple[Message, ...]:
         """The opening and the latest steps that the context has room for. An overlong message is cut."""

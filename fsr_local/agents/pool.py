@@ -111,7 +111,7 @@ class Pool:
         echo = self.meaning.closeness([find.evidence.text for find in self.finds.all], [self.question])[:, 0]
         worth = bearing * density * np.exp(-_ECHO_COST * np.maximum(echo - _ECHO, 0))
         worth *= self._novelty(self.finds.all, taken)
-        best = np.argsort(-worth)[: 30 + 3 * count]
+        best = np.argsort(-worth)[: 20 + 2 * count]
         finds = [self.finds.all[i] for i in best]
         worth = worth[best] * self._fitness(todo, finds)
         if not naming and todo not in (self.question, *self.parts):

@@ -13,8 +13,8 @@ from fsr_local.workspace.evidence import Evidence
 STANDALONE = [
     *("This", "These", "Those", "That", "They", "Their", "Also", "Thus", "Then", "Finally", "Similarly"),
     *("However", "Therefore", "Moreover", "Furthermore", "Additionally", "Instead,", "In addition,"),
-    *("It ", "It'", "Its ", "He ", "She ", "I ", "I'", "We ", "We'", "Our ", "And ", "But ", "So ", "So,"),
-    *("For example", "For instance"),
+    *("It ", "It'", "Its ", "He ", "She ", "I ", "I'", "We ", "We'", "Our ", "And ", "And,", "But ", "So "),
+    *("So,", "is ", "are ", "For example", "For instance"),
 ]
 
 _WHOLE = re.compile(r"""[^\s.,][.!。！][”"')]*$""")

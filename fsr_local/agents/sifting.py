@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from fsr_local.library import Source
 from fsr_local.text.sentences import sentences
-from fsr_local.text.statements import points
+from fsr_local.text.statements import points, unnamed
 from fsr_local.text.terms import terms
 from fsr_local.workspace.evidence import Evidence, blocks_of
 
@@ -100,7 +100,7 @@ def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
     first, *more = sentences(text, evidence.spans[0].source.language)
     alone = 1 if not points(first) else 0.6 if evidence.subject else 0.3
-    alone *= 0.75 if more else 1
+    alone *= (0.75 if more else 1) * (0.3 if unnamed(first) and not evidence.subject else 1)
     place, language = evidence.spans[0].place, evidence.spans[0].source.language
     if language == "en" and place.kind == "paragraph" and not _VERB.search(text):
         alone *= 0.4

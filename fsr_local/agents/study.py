@@ -42,7 +42,7 @@ class Budget:
 
     def findings(self, round: int) -> int:
         """How much evidence a round keeps. What the report has no room for would only cost time."""
-        share = 0.4 if round > 3 else 0.22 if round > 1 else 0.8 if self.rounds > 1 else 1.05
+        share = 0.4 if round > 3 else 0.17 if round > 1 else 0.78 if self.rounds > 1 else 1.05
         return max(3, math.ceil(self.words / _WORDS_A_FINDING * share * (1.5 if self.large else 1)))
 
     @property

@@ -12,7 +12,7 @@ from fsr_local.report.claims import Claim
 from fsr_local.text.sentences import one_line
 from fsr_local.workspace.notes import Note
 
-_SHOWN = 5
+_SHOWN = 4
 # What rests on one finding alone sums nothing up.
 _FEWEST = 2
 _SHORTFALL = 3
@@ -70,7 +70,6 @@ class Concluding(Episode):
     """
 
     prompt = "conclude"
-    reply_tokens = 75
 
     def __init__(
         self,
@@ -83,7 +82,7 @@ class Concluding(Episode):
     ) -> None:
         self._study, self._question, self._said = study, question, said
         self._findings = [claim for claim in findings if all(map(study.may_restate, claim.evidence))][:_SHOWN]
-        self._whole = whole
+        self._whole, self.reply_tokens = whole, 75 if whole or study.budget.large else 45
         self.steps = 1 + study.budget.rewrites
         self.claim: Claim | None = None
         self._tries = 0
@@ -93,7 +92,8 @@ class Concluding(Episode):
         return "\n".join([*asked, *(f"- {claim.text}" for claim in self._findings)])
 
     def tools(self) -> list[Tool]:
-        if self.claim or len(self._findings) < 2:
+        provable = self._study.budget.large or self._study.settings.language == "en"
+        if self.claim or len(self._findings) < _FEWEST or not provable:
             return []
         opening = _OPENINGS[(self._tries + self._whole) % 2] * (self._study.settings.language == "en")
         return [Tool(self.insert, {"text": sentence(opening, 280)})]

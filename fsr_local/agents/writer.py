@@ -44,20 +44,25 @@ class Writer:
         self._outline()
         if not manuscript.claims:
             self._table()
+        held = {item.text for item in study.knowledge.evidence}
+        cells = manuscript.part(TABLE)
+        if cells != (founded := [cell for cell in cells if cell.evidence[0].text in held]):
+            manuscript.put(TABLE, founded)
+            manuscript.put(TAKEAWAYS, [])
         while section := next((s for s in read_outline(self._workspace) if s.status != "COMPLETE"), None):
             self._section(section)
         if not manuscript.part(TAKEAWAYS) or manuscript.is_stale(self._headings()):
             study.progress("Takeaways", "summing up", 0.96)
-            manuscript.put(TAKEAWAYS, [])
             manuscript.put(TAKEAWAYS, self._takeaways())
             self._save()
             log(self._workspace, "Report", self._checklist())
         return manuscript.claims
 
     def _outline(self) -> None:
-        """A section for each topic that never had one. A section whose notes changed is written again."""
+        """A section for each topic that never had one. One whose notes changed is written again, or goes."""
         study, manuscript = self._study, self._manuscript
-        sections = read_outline(self._workspace)
+        emptied = manuscript.seen.keys() - study.knowledge.topics.keys()
+        sections = [section for section in read_outline(self._workspace) if section.notes not in emptied]
         order = [todo.question for todo in read_todos(self._workspace)]
         topics = sorted(
             study.knowledge.topics.items(), key=lambda t: [*order, t[1][0].question].index(t[1][0].question)
@@ -155,12 +160,14 @@ class Writer:
         """The answer, then the best finding of each section."""
         study, question = self._study, self._study.settings.question
         points: list[Claim] = []
+        every: list[Claim] = []
         for section in read_outline(self._workspace):
             findings = [
                 claim for claim in self._manuscript.part(section.heading) if claim.kind != "conclusion"
             ]
             points += self._answering(section.question or section.heading, findings)[:1]
-        best = self._answering(question, [c for c in self._manuscript.claims if c.kind != "conclusion"])
+            every += findings
+        best = self._answering(question, every or self._manuscript.part(TABLE))
         answering = Concluding(study, best, points, question, whole=True)
         study.loop.run(answering)
         claims = [answering.claim] if answering.claim else best[:1]

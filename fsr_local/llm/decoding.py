@@ -103,8 +103,8 @@ def _draft(history: list[int], pending: int) -> list[int]:
         if not longer.size:
             break
         ends, length = longer, length + 1
-    if not ends.size:
+    # A full pass costs as much as two single tokens. A guess from one token, or a longer one, does not pay.
+    if not ends.size or length == pending == 1:
         return []
-    room = -pending % _PASS + (_PASS if length >= 4 else 0)
     start = int(ends[-1]) + 1
-    return history[start : start + room]
+    return history[start : start + -pending % _PASS]

@@ -26,6 +26,8 @@ def load_model(path: Path, *, vocabulary_only: bool = False) -> llama_cpp.llama_
     settings.vocab_only = vocabulary_only
     for layers in (-1, 0) if llama_cpp.llama_supports_gpu_offload() else (0,):
         settings.n_gpu_layers = layers
+        # For a CPU the weights are rearranged in memory, and a mapped file would hold them a second time.
+        settings.load_mode = llama_cpp.LLAMA_LOAD_MODE_AUTO if layers else llama_cpp.LLAMA_LOAD_MODE_NONE
         if handle := llama_cpp.llama_model_load_from_file(str(path).encode(), settings):
             return llama_cpp.llama_model_p(handle)
     raise ModelError(f"{path} is cut short, damaged or of a kind that llama.cpp cannot run. Get it again.")

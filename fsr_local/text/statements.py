@@ -41,11 +41,13 @@ _LEANING = re.compile(
 _POINTING = re.compile(
     r"""\b(?:this|these|those|such|the\ (?:same|above|latter|former|proposed))\b
         (?!\ (?:as|paper|work|study|article|who)\b)
-    |^(?:The|Another)\ (?:most\ )?\w+\ (?:\w+ed|is|are|was|were|should|can|may|will|has|(?:retur|contai)ns
-        |includes|provides)\b
     |^(?:\S+\ ){1,2}(?:they|them|he|she|his|her)\b
     |\b(?:instead|also|too|either)\b""",
     re.X | re.I,
+)
+_UNNAMED = re.compile(
+    r"(?:(?:[\w ]{3,20}: |[^,.]{3,70}, )?[Tt]he|Another) (?:most )?(?!(?:\w+ly|more|less)\b)[a-z]+ "
+    r"(?:[a-z]+ed|[a-z]+[^s]s|is|are|was|were|should|can|may|will|has)\b(?! (?:of|in|for|that|is|are)\b)"
 )
 _BULLET = re.compile(r"(?:([:.;,])|(?<=\S))[ ]*\n\s*(?:[-*+•]|\d{1,3}[.)])[ ]+")
 _FENCED = re.compile(r"^```.*\n((?s:.*?))\s*(?:^```|\Z)", re.M)
@@ -80,7 +82,12 @@ def leans(sentence: str) -> bool:
 
 def points(sentence: str) -> bool:
     """Whether any of its words seem to point at something outside it."""
-    return bool(_POINTING.search(sentence))
+    return bool(_POINTING.search(sentence)) or unnamed(sentence)
+
+
+def unnamed(sentence: str) -> bool:
+    """Whether its subject is a bare "the dataset" or "the method", which could be taken for any other."""
+    return bool(_UNNAMED.match(sentence))
 
 
 def statements(text: str, blocks: Sequence[Block], language: str) -> Iterator[Statement]:

@@ -1,9 +1,12 @@
 import re
+import shutil
 
 import pytest
 
 from fsr_local import research
 from fsr_local.report.layout import TAKEAWAYS
+from fsr_local.workspace.control import read_outline, write_outline
+from fsr_local.workspace.files import Workspace
 from tests.agents.scripted import DOCUMENTS, Scripted, problems, read, records, run
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -135,3 +138,26 @@ def test_other_languages_verify_and_a_changed_number_is_quoted(tmp_path, questio
     report = read(tmp_path)
     assert f"## {references}" in report and "1400" in report and "1700" not in report
     assert problems(tmp_path) == []
+
+
+@pytest.mark.parametrize("removed", ["notes", "section"])
+def test_what_a_person_removes_leaves_the_report_and_its_takeaways(tmp_path, removed):
+    run(tmp_path)
+    workspace = Workspace(tmp_path / "work")
+    first, *others = read_outline(workspace)
+    gone = [c["text"] for c in records(tmp_path, "claims.jsonl") if c["section"] == first.heading]
+    if removed == "notes":
+        shutil.rmtree(workspace.root / first.notes)
+    else:
+        write_outline(workspace, others)
+    research.resume(workspace.root, gather=False, engine=Scripted())
+    assert gone and not any(text in read(tmp_path) for text in gone)
+    assert problems(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("right", "loose"), [("Workers who", "Although workers who"), ("then precipitate", "should precipitate")]
+)
+def test_a_small_model_s_liberties_are_refused(tmp_path, right, loose):
+    run(tmp_path, Scripted(lambda source: source.replace(right, loose)), words=500)
+    assert right in read(tmp_path) and loose not in read(tmp_path)
