@@ -16,7 +16,7 @@ from fsr_local.workspace.control import Status, Todo, log, read_todos, rounds_do
 from fsr_local.workspace.evidence import Evidence
 
 # The reranker's logit for the best passage. See "No evidence" in docs/figures.md.
-_ANSWERS = -3.0
+_ANSWERS = -2.0
 _SAME_TOPIC = 0.35
 _MOST_PARTS = 12
 # The pieces of evidence that are worth an episode, and a section of their own.

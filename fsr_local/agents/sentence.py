@@ -14,7 +14,7 @@ STANDALONE = [
     *("This", "These", "Those", "That", "They", "Their", "Also", "Thus", "Then", "Finally", "Similarly"),
     *("However", "Therefore", "Moreover", "Furthermore", "Additionally", "Instead,", "In addition,"),
     *("It ", "It'", "Its ", "He ", "She ", "I ", "I'", "We ", "We'", "Our ", "And ", "And,", "But ", "So "),
-    *("So,", "is ", "are ", "For example", "For instance"),
+    *("So,", "For example", "For instance"),
 ]
 
 _WHOLE = re.compile(r"""[^\s.,][.!。！][”"')]*$""")

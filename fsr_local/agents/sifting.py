@@ -81,6 +81,9 @@ def informative(evidence: Evidence, asked: frozenset[str]) -> bool:
     ):
         return False
     words = text.split()
+    # In a report this would seem to be about whatever stands before it.
+    if unnamed(text) and not evidence.subject:
+        return False
     if text.isascii() and len(words) < 5:
         return False
     capitals = sum(word[0].isupper() for word in words) / len(words)
@@ -100,7 +103,7 @@ def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
     first, *more = sentences(text, evidence.spans[0].source.language)
     alone = 1 if not points(first) else 0.6 if evidence.subject else 0.3
-    alone *= (0.75 if more else 1) * (0.3 if unnamed(first) and not evidence.subject else 1)
+    alone *= 0.75 if more else 1
     place, language = evidence.spans[0].place, evidence.spans[0].source.language
     if language == "en" and place.kind == "paragraph" and not _VERB.search(text):
         alone *= 0.4

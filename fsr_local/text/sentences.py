@@ -25,7 +25,9 @@ def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
             at = line.index(sentence, at) + len(sentence)
             first = start + at - len(sentence)
             # A dot with no space after it is inside a name, such as concurrent.futures.Future.
-            if spans and spans[-1][1] == first and text[first - 1] == "." and sentence[0].isascii():
+            in_name = spans and spans[-1][1] == first and text[first - 1] == "." and sentence[0].isascii()
+            # No sentence ends at a comma, as in "Katz et al. [3], who".
+            if in_name or (spans and "," in (text[spans[-1][1] - 1], sentence[0])):
                 first = spans.pop()[0]
             spans.append((first, start + at))
         start = end

@@ -46,7 +46,8 @@ _POINTING = re.compile(
     re.X | re.I,
 )
 _UNNAMED = re.compile(
-    r"(?:(?:[\w ]{3,20}: |[^,.]{3,70}, )?[Tt]he|Another) (?:most )?(?!(?:\w+ly|more|less)\b)[a-z]+ "
+    r"(?:(?:[\w ]{3,20}: |[^,.]{3,70}, )?[Tt]he|Another) (?:most )?"
+    r"(?!(?:\w+ly|more|less|study|authors|researchers|law)\b)[a-z]+ "
     r"(?:[a-z]+ed|[a-z]+[^s]s|is|are|was|were|should|can|may|will|has)\b(?! (?:of|in|for|that|is|are)\b)"
 )
 _BULLET = re.compile(r"(?:([:.;,])|(?<=\S))[ ]*\n\s*(?:[-*+•]|\d{1,3}[.)])[ ]+")
