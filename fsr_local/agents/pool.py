@@ -36,6 +36,8 @@ _ECHO, _ECHO_COST = 0.6, 4.0
 # 0.04 towards the core makes up for one logit of the reranker.
 _CORE_LOGITS = 25
 _PASSAGE_FLOOR, _STATEMENT_FLOOR = -8.0, -9.5
+# Where many passages answer well, the floors rise to this far below the tenth best.
+_PASSAGE_LAG, _STATEMENT_LAG = 3.0, 7.0
 # Past these logits, nearness to the core no longer counts.
 _NO_ANSWER, _PLAIN_ANSWER = -9.0, 3.0
 ON_POINT_ANSWER = -2.0
@@ -191,6 +193,9 @@ class Pool:
         fits = around + _CORE_LOGITS * self._near_core(passages, passages=True) > _PASSAGE_FLOOR
         fits &= answers + _CORE_LOGITS * self._near_core(texts) > _STATEMENT_FLOOR
         best = np.maximum(answers, around)
+        hits = np.sort(self.meaning.answers(todo, list(self._ranks.get(todo, ()))))
+        if len(hits) >= _CORE:
+            fits &= (best > hits[-_CORE] - _PASSAGE_LAG) & (answers > hits[-_CORE] - _STATEMENT_LAG)
         fitness: Floats = np.exp(_OWN_ANSWER * answers) * (
             (fits & (best > _NO_ANSWER)) | (best > _PLAIN_ANSWER)
         )

@@ -53,6 +53,9 @@ def _liberty(study: Study, text: str, evidence: Sequence[Evidence]) -> str:
     for taken, licence in _LIBERTIES:
         if (word := re.search(taken, text, re.I)) and not re.search(f"{taken}|{licence}", source, re.I):
             return f'the source has no "{word[0]}"'
+    first, known = text.split()[0], source.lower().split()
+    if first.lower() not in known and any(first.removeprefix(bar.strip()) in known for bar in STANDALONE):
+        return "it glues two words together"
     if _HEDGED.search(source) and not _HEDGED.search(text):
         return "it drops a hedge"
     held = study.meaning.terms(source)

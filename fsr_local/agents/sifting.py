@@ -31,6 +31,7 @@ _SIGNPOST = re.compile(
     |\b(?:as\ follows|the\ following|below|above)\W*$|^\(|:\ ?\d\.$
     |\b(?:explained|described|discussed|shown|listed)\b[^.]{0,30}\b(?:below|above|later|earlier|separately)\b
     |\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bwe\ (?:discuss|will)\b
+    |\b(?:our|the)\ (?:aim|objective|purpose)\ (?:of\ this\ \w+\ )?was\ to\b
     |\b(?:for|get)\ (?:(?:more|further|detailed|the)\ )?(?:details|information)\b""",
     re.X | re.I,
 )
@@ -47,6 +48,11 @@ _VERB = re.compile(
     r"\b(?:is|are|was|were|ha[sd]|have|do|does|can|cannot|could|may|might|must|should|will|would|that|which"
     r"|(?:use|need|help|make|take|give|get|show|find|include|provide|offer|allow|enable|require|say)s?"
     r"|[a-z]+ed|[a-z]+(?:ates|izes|ifies|uces)|[a-z]+s (?:a|an|the|to|its|their))\b|n't"
+)
+# How a study was done says less than what it found.
+_PROCEDURE = re.compile(
+    r"\b(?:[Ww]e|were|was) (?:examined|conducted|investigated|calculated|measured|assessed|analy[sz]ed"
+    r"|recruited|collected|documented)\b"
 )
 _ADDRESSED = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Yy]ou)\b|!")
 
@@ -104,6 +110,7 @@ def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     first, *more = sentences(text, evidence.spans[0].source.language)
     alone = 1 if not points(first) else 0.6 if evidence.subject else 0.3
     alone *= 0.75 if more else 1
+    alone *= 0.4 if _PROCEDURE.search(first) else 1
     place, language = evidence.spans[0].place, evidence.spans[0].source.language
     if language == "en" and place.kind == "paragraph" and not _VERB.search(text):
         alone *= 0.4

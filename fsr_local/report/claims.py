@@ -42,7 +42,7 @@ def with_subject(text: str, evidence: Evidence) -> str:
 
 
 def _label(evidence: Evidence) -> str:
-    return evidence.subject + (" " if evidence.subject.endswith(("?", ".")) else ": ")
+    return evidence.subject.rstrip(".") + (" " if evidence.subject.endswith("?") else ": ")
 
 
 def judge(

@@ -54,7 +54,7 @@ class _Citations:
         lines = []
         for (path, page), number in self._numbers.items():
             source = self._archive.copies[path].source
-            named = ", ".join(filter(None, [source.author, title_of(source), source.date, page]))
+            named = ", ".join(filter(None, [source.author, title_of(source), source.date, page])).rstrip(".")
             lines.append(f"[{number}] {escape(named)}. {_code(str(source.path))} ([{archive_label}]({path}))")
         return lines
 

@@ -20,7 +20,8 @@ _CITATION = re.compile(
 # Markdown that someone saved as plain text.
 _DECORATION = re.compile(
     r"""^(?:[-•]|\#+)\ |(?<=:\ )-\ (?=\*\*)|(?<![\w*])\*\*(\w[^*]*?[^\s*])\*\*(?![\w*])
-    |^\*\*\w[^*]*\*\*(?=[A-Z])|^TL;?DR:\ |(?<=[a-z]{3}\.)\d\.$""",
+    |^\*\*\w[^*]*\*\*(?=[A-Z])|^TL;?DR:\ |(?<=[a-z]{3}\.)\d\.$
+    |^(?:BACKGROUND|CONTEXT|OBJECTIVE|PURPOSE|AIM|METHOD|RESULT|FINDING|CONCLUSION)S?:?\ (?=[A-Z\d])""",
     re.X,
 )
 _LOOSE = re.compile(r"\s+(?=[,.;:!?](?:\s|$)|n't\b|'s\b)")
