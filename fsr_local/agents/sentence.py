@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from fsr_local.agents.liberties import liberty
 from fsr_local.agents.study import Study
 from fsr_local.report.claims import judge
 from fsr_local.text.sentences import sentences
+from fsr_local.text.terms import terms
 from fsr_local.workspace.evidence import Evidence
 
 # The grammar bars these openings: they would point at whatever sentence happens to stand before. A long word
@@ -22,12 +24,6 @@ _OWN_VOICE = re.compile(
     r"\b(?:[Ww]e|[Oo]ur|[Tt]his (?:paper|article|work)|[Tt]he (?:source|text|passage)(?! [a-z]*[^s\W]\b))\b"
 )
 _BACKING = 4
-_LIBERTIES = [
-    (r"\b(?:should|must)\b", r"\b(?:need|requir|recommend|advis|ha(?:ve|s) to|necessary)"),
-    (r"\b(?:although|despite)\b", r"\b(?:but|while|whereas|though|yet|spite)\b"),
-]
-_HEDGED = re.compile(r"\b(?:may|might|could|possibly|potentially)\b")
-_LEAST_KEPT = 0.5
 
 
 def fault(study: Study, text: str, evidence: Sequence[Evidence], *, conclusion: bool = False) -> str:
@@ -48,18 +44,11 @@ def fault(study: Study, text: str, evidence: Sequence[Evidence], *, conclusion: 
 
 
 def _liberty(study: Study, text: str, evidence: Sequence[Evidence]) -> str:
-    """What a good writer may do in a paraphrase, and a small model does only by mistake."""
     source = " ".join(item.text for item in evidence)
-    for taken, licence in _LIBERTIES:
-        if (word := re.search(taken, text, re.I)) and not re.search(f"{taken}|{licence}", source, re.I):
-            return f'the source has no "{word[0]}"'
     first, known = text.split()[0], source.lower().split()
     if first.lower() not in known and any(first.removeprefix(bar.strip()) in known for bar in STANDALONE):
         return "it glues two words together"
-    if _HEDGED.search(source) and not _HEDGED.search(text):
-        return "it drops a hedge"
-    held = study.meaning.terms(source)
-    return "it leaves too much out" * (len(held & study.meaning.terms(text)) < _LEAST_KEPT * len(held))
+    return liberty(text, source, lambda words: terms(words, study.settings.language))
 
 
 def summary(study: Study, text: str, evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
@@ -81,4 +70,5 @@ def _is_proven(study: Study, text: str, backing: Sequence[Evidence]) -> bool:
     """Of the reference model's conclusions that broke no rule but failed this, about half were false."""
     if (len(backing) == 1 or re.search(r"\d", text)) and fault(study, text, backing):
         return False
-    return study.checker.entails(text, [item.text for item in backing])
+    # Names from code that it strings together are not thereby related.
+    return "_" not in text and study.checker.entails(text, [item.text for item in backing])

@@ -1,0 +1,28 @@
+import pytest
+
+from fsr_local.agents.liberties import liberty
+from fsr_local.text.terms import terms
+
+SOURCE = (
+    "In most cases the pump moves cold water from the lower tank to the boiler when max_level is reached."
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("In most cases the pump sends cold water from the lower tank to the boiler at max_level.", ""),
+        ("The pump moves cold water from the lower tank to the boiler at max_level.", "drops a hedge"),
+        (
+            "In most cases the pump moves cold water from the lower tank to the boiler.",
+            "leaves out max_level",
+        ),
+        ("In most cases the pump should move cold water to the boiler at max_level.", 'no "should"'),
+        ("In most cases the pump reaches max_level.", "too much out"),
+        ("The boiler may move cold water from the lower tank when max_level is reached.", "another subject"),
+        ("The pump may reach max_level when the boiler tank moves lower cold water.", "rearranges"),
+    ],
+)
+def test_liberties(text, reason):
+    found = liberty(text, SOURCE, terms)
+    assert reason in found and bool(found) == bool(reason)
