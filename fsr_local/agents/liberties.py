@@ -1,6 +1,6 @@
 """What a good writer may do in a paraphrase, and a small model does only by mistake.
 
-The check lets these through. In the reference model's reports they were behind most of the drift that was left.
+The check lets these through. In the reference model's reports they were behind half of the drift.
 """
 
 import re

@@ -18,7 +18,7 @@ SOURCE = (
             "leaves out max_level",
         ),
         ("In most cases the pump should move cold water to the boiler at max_level.", 'no "should"'),
-        ("In most cases the pump reaches max_level.", "too much out"),
+        ("It may reach max_level.", "too much out"),
         ("The boiler may move cold water from the lower tank when max_level is reached.", "another subject"),
         ("The pump may reach max_level when the boiler tank moves lower cold water.", "rearranges"),
     ],
