@@ -29,6 +29,7 @@ _SHARED_TERMS = 2.0  # other good statements use its terms
 _WHOLE = 0.7  # on a part of the question, the power of its bearing on the whole
 _BREVITY, _OWN_ANSWER = 0.6, 0.05
 _CORE = 10
+_LONG_STUDY = 80
 # A statement this close to the question begins to restate it, and loses worth at this rate.
 _ECHO, _ECHO_COST = 0.6, 4.0
 
@@ -36,7 +37,8 @@ _ECHO, _ECHO_COST = 0.6, 4.0
 # 0.04 towards the core makes up for one logit of the reranker.
 _CORE_LOGITS = 25
 _PASSAGE_FLOOR, _STATEMENT_FLOOR = -8.0, -9.5
-# Where many passages answer well, the floors rise to this far below the tenth best.
+# Where many passages answer well, the floors rise to this far below the tenth best, or in a deep
+# search below the best sixth.
 _PASSAGE_LAG, _STATEMENT_LAG = 3.0, 7.0
 # Past these logits, nearness to the core no longer counts.
 _NO_ANSWER, _PLAIN_ANSWER = -9.0, 3.0
@@ -113,7 +115,9 @@ class Pool:
         echo = self.meaning.closeness([find.evidence.text for find in self.finds.all], [self.question])[:, 0]
         worth = bearing * density * np.exp(-_ECHO_COST * np.maximum(echo - _ECHO, 0))
         worth *= self._novelty(self.finds.all, taken)
-        best = np.argsort(-worth)[: 20 + 2 * count]
+        # What is unfit is never taken, so in a long study it piles up at the top.
+        weighed = 20 + 2 * count + 5 * max(0, len(taken) - _LONG_STUDY)
+        best = np.argsort(-worth)[:weighed]
         finds = [self.finds.all[i] for i in best]
         worth = worth[best] * self._fitness(todo, finds)
         if not naming and todo not in (self.question, *self.parts):
@@ -195,7 +199,8 @@ class Pool:
         best = np.maximum(answers, around)
         hits = np.sort(self.meaning.answers(todo, list(self._ranks.get(todo, ()))))
         if len(hits) >= _CORE:
-            fits &= (best > hits[-_CORE] - _PASSAGE_LAG) & (answers > hits[-_CORE] - _STATEMENT_LAG)
+            good = hits[-max(_CORE, len(hits) // 6 - _CORE)]
+            fits &= (best > good - _PASSAGE_LAG) & (answers > good - _STATEMENT_LAG)
         fitness: Floats = np.exp(_OWN_ANSWER * answers) * (
             (fits & (best > _NO_ANSWER)) | (best > _PLAIN_ANSWER)
         )

@@ -46,12 +46,9 @@ class Heading(Episode):
         ]
         said = terms(heading)
         new = said - terms(" ".join(held))
-        if (
-            not said
-            or len(heading) > 78
-            or 3 * len(new) > len(said)
-            or any(term[0].isdigit() for term in new)
-        ):
+        # A word with a capital or a digit may be a name, which must not be invented.
+        names = terms(" ".join(re.findall(r"(?<=.)\b\w*[A-Z\d]\w*|^(?:\d|\w+[A-Z\d])\w*", heading)))
+        if not said or len(heading) > 78 or 3 * len(new) > len(said) or new & names:
             raise RefusedError("The notes do not bear that out.")
         own = terms(self.opening()) - terms(self._study.settings.question)
         if own and not own & said:

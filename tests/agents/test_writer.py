@@ -161,3 +161,8 @@ def test_what_a_person_removes_leaves_the_report_and_its_takeaways(tmp_path, rem
 def test_a_small_model_s_liberties_are_refused(tmp_path, right, loose):
     run(tmp_path, Scripted(lambda source: source.replace(right, loose)), words=500)
     assert right in read(tmp_path) and loose not in read(tmp_path)
+
+
+def test_a_heading_invents_no_name(tmp_path):
+    run(tmp_path, Scripted(calls=[{"tool": "insert", "heading": "How ACME recycles lithium batteries"}]))
+    assert "ACME" in read(tmp_path, ".fsr/trace.jsonl") and "ACME" not in read(tmp_path)
