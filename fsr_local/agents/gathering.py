@@ -52,16 +52,16 @@ class Gathering(Episode):
 
     def tools(self) -> list[Tool]:
         shown = self._desk.shown
-        # After a full shortlist comes the next, which opens with the question again.
-        self.remembers = self._study.budget.large or len(shown) < _FEWEST_SHOWN
+        # Offered a search beside a full shortlist, the reference model searches on and never keeps anything.
+        may_look = self._study.budget.large or len(shown) < _FEWEST_SHOWN
+        # Only looking around needs the earlier steps: the next shortlist opens with the question again.
+        self.remembers = may_look
         if not shown:
             return [*self._desk.tools(), Tool(self.finish)]
         arguments = {"keep": self._desk.choice(int(len(shown) / SHOWN_FOR_EACH_KEPT), len(shown))}
         # Of the reference model's headlines, too few pass the check to be worth their time.
         if self._study.budget.large and self._study.may_restate(shown[0]):
             arguments["says"] = words(240, STANDALONE)
-        # Offered a search beside a full shortlist, the reference model searches on and never keeps anything.
-        may_look = self._study.budget.large or len(shown) < _FEWEST_SHOWN
         return [Tool(self.note, arguments, repeatable=True), *(self._desk.tools() if may_look else [])]
 
     def note(self, keep: list[int], says: str = "") -> str:

@@ -104,14 +104,14 @@ def informative(evidence: Evidence, asked: frozenset[str]) -> bool:
 def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     """Near 1 for a plain statement. More if it names or counts things, less if it echoes or praises."""
     text = evidence.text
-    said = set(terms(text, evidence.spans[0].source.language))
+    place, language = evidence.spans[0].place, evidence.spans[0].source.language
+    said = set(terms(text, language))
     new = len(said - asked) / (len(said) or 1)
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
-    first, *more = sentences(text, evidence.spans[0].source.language)
+    first, *more = sentences(text, language)
     alone = 1 if not points(first) else 0.6 if evidence.subject else 0.3
     alone *= 0.75 if more else 1
     alone *= 0.4 if _PROCEDURE.search(first) else 1
-    place, language = evidence.spans[0].place, evidence.spans[0].source.language
     if language == "en" and place.kind == "paragraph" and not _VERB.search(text):
         alone *= 0.4
     return float(
