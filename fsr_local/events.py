@@ -1,7 +1,10 @@
 """What a long job tells whoever watches it."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from fsr_local.errors import CancelledError
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,25 @@ class Progress:
     seconds_left: float | None
 
 
-Event = Notice | Counted | Progress
+@dataclass(frozen=True)
+class Waiting:
+    """Nothing is new. It comes between steps and during waits, where a job can be cancelled."""
+
+
+Event = Notice | Counted | Progress | Waiting
 Listener = Callable[[Event], None]
 
 
 def ignore(event: Event) -> None:
     """The listener for a job that nobody watches."""
+
+
+def cancellable(listener: Listener, cancel: threading.Event | None) -> Listener:
+    """A listener that ends the job at its next event once `cancel` is set."""
+
+    def hear(event: Event) -> None:
+        if cancel and cancel.is_set():
+            raise CancelledError("Stopped. Finished work is kept.")
+        listener(event)
+
+    return hear

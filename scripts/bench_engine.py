@@ -13,11 +13,10 @@ from typing import Any
 from evaluation import show
 from llama_cpp import Llama, LlamaGrammar
 
-from fsr_local import research
 from fsr_local.llm import encoders
 from fsr_local.llm.engine import Request
 from fsr_local.llm.llama import LlamaEngine
-from fsr_local.workspace.files import Settings
+from fsr_local.settings import Settings
 
 seconds: Counter[str] = Counter()
 requests: list[Request] = []

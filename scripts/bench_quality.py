@@ -8,9 +8,11 @@ from typing import Any
 
 from evaluation import Evaluation, Task, parser, show, timed
 
-from fsr_local import research
+import fsr_local as fsr
+from fsr_local.api.engines import Given
 from fsr_local.llm.engine import Request, Usage
-from fsr_local.workspace.files import Settings, Workspace
+from fsr_local.settings import Settings
+from fsr_local.workspace.files import Workspace
 from fsr_local.workspace.notes import KnowledgeBase
 from fsr_local.workspace.sources import Archive
 
@@ -18,7 +20,7 @@ from fsr_local.workspace.sources import Archive
 class Ranker:
     """In the model's place: asks no questions, and keeps the top of each shortlist."""
 
-    usage, context, parameters = Usage(), 10**6, 0
+    usage, context, parameters, width = Usage(), 10**6, 0, 1
 
     def count(self, text: str) -> int:
         return 0
@@ -40,9 +42,9 @@ def report(evaluation: Evaluation, task: Task) -> dict[str, float]:
     folder, unasked = evaluation.out / "reports" / task.id, evaluation.out / "unasked" / task.id
     seconds = {} if (folder / "report.md").exists() else {"seconds": timed(task.command(folder))}
     figures = evaluation.score(task, (folder / "report.md").read_text(encoding="utf-8"))
-    figures["unverified"] = sum(bool(finding.problem) for finding in research.verify(folder))
+    figures["unverified"] = sum(bool(finding.problem) for finding in fsr.verify(folder))
     settings = Settings(task.labels["question"], [str(task.docs)], words=task.labels["words"])
-    research.research(settings, unasked, write=False, engine=Ranker())
+    fsr.research(settings, unasked, write=False, engines=Given(Ranker()))
     for name, workspace in (("agent_notes", folder), ("ranker_notes", unasked)):
         figures[name] = evaluation.score(task, evidence(workspace))["coverage"]
     show(task=task.id, **figures, **seconds)

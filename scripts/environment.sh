@@ -27,7 +27,7 @@ set_up() {
     fi
     echo "Installing into $venv. The first time, llama.cpp is compiled, which takes some minutes." >&2
     [ -x "$venv/bin/python" ] && [ -x "$venv/bin/pip" ] || create_venv
-    package=.
+    package='.[export]'
     [ "$1" = run ] || package='.[dev]'
     rm -f "$venv/installed-run" "$venv/installed-dev"
     (

@@ -1,8 +1,12 @@
 import os
+import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.web.loopback import Site
 
 ROOT = Path(__file__).parent.parent
 MODELS = Path(os.environ.get("FSR_MODELS") or ROOT / "models").absolute()
@@ -47,3 +51,49 @@ def evaluation():
     if not folder.is_dir():
         pytest.skip("the evaluation data is not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def serve():
+    """Starts servers on loopback."""
+    with ExitStack() as stack:
+        yield lambda routes=None: stack.enter_context(Site(routes or {}))
+
+
+@pytest.fixture
+def hurried(monkeypatch):
+    """No pauses between requests, and no proxy from this machine's settings."""
+    from fsr_local.web import client, engines, searcher
+
+    monkeypatch.setattr(searcher, "WAITS", (0.01, 0.01, 0.01))
+    monkeypatch.setattr(client, "_CRAWL_PAUSE", 0)
+    for engine in engines.Engine.__subclasses__():
+        monkeypatch.setattr(engine, "pace", 0)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, models_folder):
+    """A folder with docs/ and a finished work/. Tests that change it take a copy."""
+    from tests.agents.scripted import run
+
+    root = tmp_path_factory.mktemp("finished")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FSR_MODELS", str(models_folder))
+        patch.setenv("FSR_HOME", str(root / "home"))
+        run(root)
+    return root
+
+
+@pytest.fixture
+def work(finished, models, tmp_path):
+    return shutil.copytree(finished / "work", tmp_path / "work")
+
+
+def program(name):
+    """The path of a program that a test needs. CI installs them all, so there none may be missing."""
+    found = shutil.which(name)
+    if not found:
+        (pytest.fail if os.environ.get("FSR_TEST_ALL") else pytest.skip)(f"{name} is not installed")
+    return found

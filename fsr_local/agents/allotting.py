@@ -18,7 +18,9 @@ Slate = dict[str, list[Evidence]]
 
 # The likeness, beyond the whole question, at which a statement is on a narrower question's point.
 _ON_POINT = 0.2
-_PASSAGES_A_SIDE = 16
+# The user's question keeps its best few, and whatever answers it better by this many logits.
+_CORE, _NO_WORSE = 2, 1.0
+_PASSAGES, _PASSAGES_A_SIDE = 20, 16
 
 
 def slate(pool: Pool, count: int, taken: Sequence[Evidence]) -> Slate:
@@ -42,6 +44,12 @@ def shortlist(pool: Pool, todo: str, query: str, count: int, taken: Sequence[Evi
     return fair + (pool.pick(todo, query, count - len(fair), [*taken, *fair]) if len(fair) < count else [])
 
 
+def searched(pool: Pool, todo: str, query: str, count: int, taken: Sequence[Evidence]) -> list[Evidence]:
+    """A shortlist, after a search of its own."""
+    pool.search(query, _PASSAGES)
+    return shortlist(pool, todo, query, count, taken)
+
+
 def deal(pool: Pool, offered: Slate, questions: Sequence[str]) -> Slate:
     """Each piece goes to the narrower question whose point it is on, and else stays with the user's."""
     narrower = [question for question in questions if question not in offered]
@@ -51,9 +59,9 @@ def deal(pool: Pool, offered: Slate, questions: Sequence[str]) -> Slate:
         likeness = pool.meaning.likeness(texts, narrower, pool.question)
         for column, question in enumerate(narrower):
             near = np.flatnonzero(likeness[:, column] >= _ON_POINT)
-            likeness[near, column] *= (
-                pool.meaning.answers(question, [texts[i] for i in near]) > ON_POINT_ANSWER
-            )
+            own, wider = (pool.meaning.answers(q, [texts[i] for i in near]) for q in (question, part))
+            likeness[near, column] *= own > np.maximum(wider - _NO_WORSE, ON_POINT_ANSWER)
+        likeness[:_CORE] = 0
         for item, row in zip(share, likeness, strict=True):
             dealt[narrower[int(row.argmax())] if row.max(initial=0) >= _ON_POINT else part].append(item)
     return dealt

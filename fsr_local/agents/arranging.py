@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from fsr_local.agents.clarity import clarity
 from fsr_local.agents.meaning import Meaning
 from fsr_local.agents.pool import labelled
 from fsr_local.agents.question import about
+from fsr_local.agents.sifting import specificity
+from fsr_local.report.claims import Claim
 from fsr_local.workspace.evidence import Evidence
 
 _PARAGRAPH = 5
@@ -13,6 +16,9 @@ _SHRINK = 0.9
 _CELL_WORDS = 28
 _CELL_ANSWERS = -3.0
 _COLUMNS = 3
+_CLEAR = 0.1
+# In logits of the reranker, which alone favours what merely echoes the question.
+_SPECIFIC, _ALONE, _CENTRAL = 6, 3, 15
 
 
 def length(text: str) -> float:
@@ -31,9 +37,15 @@ def paragraphs(evidence: Sequence[Evidence], words: float, meaning: Meaning) -> 
     for item in evidence:
         if len(chosen) < 2 or expected(chosen) + expected([item]) / 2 <= words:
             chosen.append(item)
-    ordered = _chain(chosen, meaning)
-    count = -(-len(ordered) // _PARAGRAPH)
-    return [ordered[len(ordered) * n // count : len(ordered) * (n + 1) // count] for n in range(count)]
+    made: list[list[Evidence]] = []
+    for run in _runs(_chain(chosen, meaning)):
+        if made and len(made[-1]) + len(run) <= _PARAGRAPH:
+            made[-1] += run
+        else:
+            made += [run[start : start + _PARAGRAPH + 1] for start in range(0, len(run), _PARAGRAPH + 1)]
+    if len(made) > 1 and len(made[-1]) == 1:
+        made[-2:] = [made[-2] + made[-1]]
+    return made
 
 
 def _chain(evidence: list[Evidence], meaning: Meaning) -> list[Evidence]:
@@ -42,14 +54,36 @@ def _chain(evidence: list[Evidence], meaning: Meaning) -> list[Evidence]:
         return []
     texts = [labelled(item) for item in evidence]
     closeness = meaning.closeness(texts, texts)
-    for i, one in enumerate(evidence):
-        for j, other in enumerate(evidence):
-            a, b = one.spans[0], other.spans[0]
-            closeness[i, j] += 0.2 * (a.source == b.source and 0 <= b.place.start - a.place.end < 600)
-    order = [int(closeness.sum(axis=1).argmax())]
+    order = [int((closeness.mean(axis=1) + [_CLEAR * clarity(item) for item in evidence]).argmax())]
     while left := [i for i in range(len(evidence)) if i not in order]:
         order.append(max(left, key=lambda i: closeness[order[-1], i]))
     return [evidence[i] for i in order]
+
+
+def _runs(evidence: list[Evidence]) -> list[list[Evidence]]:
+    """What stood together in a source stays together, in its author's order: each explains the next."""
+    runs: list[list[Evidence]] = []
+    for item in evidence:
+        if run := next((run for run in runs if run[0].stands_with(item)), None):
+            run.append(item)
+        else:
+            runs.append([item])
+    return [sorted(run, key=lambda item: item.spans[0].place.start) for run in runs]
+
+
+def answering(question: str, claims: Sequence[Claim], meaning: Meaning) -> list[Claim]:
+    """The claims, with those first that answer the question most plainly and speak for the rest."""
+    if not claims:
+        return []
+    texts, asked = [claim.text for claim in claims], meaning.terms(question)
+    scores = meaning.answers(question, texts) + _CENTRAL * meaning.closeness(texts, texts).mean(axis=1)
+    scores += [
+        _SPECIFIC * specificity(claim.evidence[0], asked)
+        + _ALONE * clarity(claim.evidence[0])
+        - len(claim.text) / 80
+        for claim in claims
+    ]
+    return [claims[i] for i in (-scores).argsort(kind="stable")]
 
 
 def cells(

@@ -1,9 +1,9 @@
 """The evidence that searches have turned up, with repeats merged and disputes kept apart."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from fsr_local.workspace.evidence import Evidence
+from fsr_local.workspace.evidence import Evidence, Span
 
 _SAME_WORDS, _SAME_POINT = 0.8, 0.5
 # With fewer terms than this a statement takes its meaning from its heading.
@@ -21,6 +21,7 @@ class Find:
     terms: frozenset[str]
     passages: list[str]
     specificity: float
+    clarity: float
 
 
 class Finds:
@@ -37,10 +38,9 @@ class Finds:
             same_subject = old.evidence.subject == new.evidence.subject or len(old.terms) >= _SELF_SUFFICIENT
             if same_subject and _telling(old.evidence.text) == _telling(new.evidence.text):
                 spans = old.evidence.spans
-                if len(spans) < _MOST_SOURCES and all(
-                    s.source != new.evidence.spans[0].source for s in spans
-                ):
-                    old.evidence = replace(old.evidence, spans=spans + new.evidence.spans)
+                if all(span.source != new.evidence.spans[0].source for span in spans):
+                    spans = (*sorted(spans + new.evidence.spans, key=_is_second_hand),)[:_MOST_SOURCES]
+                    old.evidence = Evidence(spans[0].text, spans)
                 old.passages += new.passages
                 return
         self.all.append(new)
@@ -59,6 +59,10 @@ class Finds:
         probes = rarest[: int(len(rarest) * (1 - share)) + 1]
         near = dict.fromkeys(old for term in probes for old in self._holding.get(term, ()))
         return [old for old in near if len(old.terms & find.terms) >= share * len(old.terms | find.terms)]
+
+
+def _is_second_hand(span: Span) -> bool:
+    return span.source.kind == "reprint"
 
 
 def differ(one: str, other: str) -> bool:

@@ -2,14 +2,14 @@
 
 import math
 
-from fsr_local.agents.allotting import shortlist
+from fsr_local.agents.allotting import searched
 from fsr_local.agents.loop import Episode, RefusedError, Tool
 from fsr_local.agents.pool import Pool
 from fsr_local.agents.schemas import words
 from fsr_local.agents.sentence import STANDALONE, summary
 from fsr_local.agents.study import Study
-from fsr_local.agents.tools import Desk
-from fsr_local.workspace.control import Todo, read_todos
+from fsr_local.agents.tools import Desk, WebDesk
+from fsr_local.workspace.control import Todo, parse_todos, read_todos, topic_of
 from fsr_local.workspace.evidence import Evidence
 from fsr_local.workspace.files import TODOS
 from fsr_local.workspace.notes import Note
@@ -17,35 +17,24 @@ from fsr_local.workspace.notes import Note
 _MOST_SHOWN = 9
 _FEWEST_SHOWN = 2
 _OWN_SEARCH = 5
-_PASSAGES = 20
 SHOWN_FOR_EACH_KEPT = 1.25
 
 
 class Gathering(Episode):
-    """Shows a todo its `share` of the round's evidence, a few pieces at a time, and never the `others`.
-
-    A share of less than `fewest` is made up by a search for the todo itself.
-    """
+    """Shows a todo its `share` of the round's evidence, a few pieces at a time, and never what is `taken`."""
 
     prompt = "gather"
 
     def __init__(
-        self,
-        study: Study,
-        pool: Pool,
-        todo: Todo,
-        topic: str,
-        round: int,
-        share: list[Evidence],
-        others: list[Evidence],
-        fewest: int,
+        self, study: Study, pool: Pool, todo: Todo, round: int, share: list[Evidence], taken: list[Evidence]
     ) -> None:
-        self._study, self._pool, self._todo, self._topic = study, pool, todo, topic
-        self._round, self._waiting, self._others = round, share, others
-        self._fewest = fewest
-        self.steps = study.budget.steps + max(1, math.ceil(max(len(share), fewest) / _MOST_SHOWN))
+        self._study, self._pool, self._todo = study, pool, todo
+        self._round, self._waiting, self._taken = round, share, [*taken, *share]
+        self.steps = study.budget.steps + max(1, math.ceil(len(share) / _MOST_SHOWN))
         self.thinks = study.budget.large
-        self._desk = Desk(study, self._find, self._edit)
+        self._desk = (
+            WebDesk(study, self._find) if todo.origin == "web" else Desk(study, self._find, self._edit)
+        )
 
     def opening(self) -> str:
         return f"Question: {self._todo.question[:400]}\n{self._desk.look_up(self._todo.question)}"
@@ -70,39 +59,35 @@ class Gathering(Episode):
         # Where sources disagree, keeping one side keeps the other.
         evidence = [e for e in shown if e in chosen or any(self._pool.are_rivals(e, kept) for kept in chosen)]
         headline = says if summary(study, says, evidence) else ""
-        path = study.knowledge.new_path(self._topic, headline or todo.question)
+        path = study.knowledge.new_path(topic_of(study.workspace, todo), headline or todo.question)
         study.knowledge.save(Note(path, todo.question, headline, tuple(evidence), todo.origin, self._round))
         return self.opening() if self._waiting else self.finish()
 
     def _find(self, query: str, seen: list[Evidence]) -> list[Evidence]:
-        question = self._todo.question
-        if query != question:
-            return self._search(query, _OWN_SEARCH, seen)
-        if not seen and (lacking := self._fewest - len(self._waiting)) > 0:
-            self._waiting += self._search(question, lacking, seen)
+        if query != self._todo.question:
+            return searched(self._pool, self._todo.question, query, _OWN_SEARCH, [*self._taken, *seen])
         size = math.ceil(len(self._waiting) / max(1, math.ceil(len(self._waiting) / _MOST_SHOWN)))
         batch, self._waiting = self._waiting[:size], self._waiting[size:]
         return batch
-
-    def _search(self, query: str, count: int, seen: list[Evidence]) -> list[Evidence]:
-        self._pool.search(query, _PASSAGES)
-        taken = [*self._study.knowledge.evidence, *self._others, *self._waiting, *seen]
-        return shortlist(self._pool, self._todo.question, query, count, taken)
 
     def _edit(self, path: str, text: str) -> None:
         """Save an edited file, if it is as sound as new text must be."""
         study = self._study
         if path == TODOS:
-            before = study.workspace.read(TODOS)
-            started = [todo for todo in read_todos(study.workspace) if todo.status != "PENDING"]
+            # This episode has seen private text, so it must not word a question for the web.
+            if _fixed(parse_todos(text)) != _fixed(read_todos(study.workspace)):
+                raise RefusedError("Only pending private todos can be changed.")
             study.workspace.write(TODOS, text)
-            if started != [todo for todo in read_todos(study.workspace) if todo.status != "PENDING"]:
-                study.workspace.write(TODOS, before)
-                raise RefusedError("Only pending todos can be changed.")
             return
+        if study.knowledge.notes[path].origin == "web":
+            raise RefusedError("Only private notes can be changed.")
         old, new = study.knowledge.notes[path], study.knowledge.parse(path, text)
-        if new.unfounded or not new.evidence or new.question != old.question:
+        if new.unfounded or not new.evidence or (new.question, new.origin) != (old.question, "private"):
             raise RefusedError("A note keeps its question, and quotes its sources exactly.")
         if new.headline and not summary(study, new.headline, new.evidence):
             raise RefusedError("The note's evidence does not show that.")
         study.knowledge.save(new)
+
+
+def _fixed(todos: list[Todo]) -> list[tuple[str, str, str]]:
+    return [(t.question, t.status, t.origin) for t in todos if t.status != "PENDING" or t.origin == "web"]

@@ -1,10 +1,12 @@
 """The ReAct loop that both agents run on."""
 
 import json
+import threading
 import time
 import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -57,8 +59,30 @@ class Episode(ABC):
 class Loop:
     engine: Engine
     record: Callable[[dict[str, Any]], None]
+    _turn: threading.Lock = field(default_factory=threading.Lock)
+    """Held by an episode except while it waits for the model, so that tools never run at the same time."""
+
+    def run_all(self, episodes: Sequence[Episode]) -> None:
+        """Run independent episodes, as many at once as the engine can serve."""
+        if self.engine.width == 1:
+            for episode in episodes:
+                self.run(episode)
+            return
+        with ThreadPoolExecutor(self.engine.width) as threads:
+            list(threads.map(self.run, episodes))
 
     def run(self, episode: Episode) -> None:
+        with self._turn:
+            self._run(episode)
+
+    def _ask(self, request: Request) -> dict[str, Any] | None:
+        self._turn.release()
+        try:
+            return self.engine.complete(request)
+        finally:
+            self._turn.acquire()
+
+    def _run(self, episode: Episode) -> None:
         messages = [Message("user", episode.opening())]
         made: list[dict[str, Any]] = []
         refusals = 0
@@ -70,7 +94,8 @@ class Loop:
             schema = _schema(tools, episode.thinks)
             preamble = _preamble(episode.prompt)
             shown = self._fit(preamble, messages, episode.reply_tokens)
-            reply = self.engine.complete(Request(preamble, shown, schema, episode.reply_tokens))
+            if not (reply := self._ask(Request(preamble, shown, schema, episode.reply_tokens))):
+                return
             call = {key: value for key, value in reply.items() if key != "thought"}
             tool = tools[call["tool"]]
             try:

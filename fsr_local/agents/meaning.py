@@ -1,7 +1,9 @@
 """How close two texts are, and how well a text answers a query, by the best models on disk."""
 
+import copy
+import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -22,11 +24,22 @@ class Meaning:
         self._reranker = Reranker.load() if language == "en" else None
         self.usual_closeness = 0.5 if self._encoder else 0.1
         """Of two texts on one subject."""
+        self._blinded: Callable[[str], str] = str
         self._vectors: dict[str, Floats] = {}
         self._scores: dict[tuple[str, str], float] = {}
 
+    def ignoring(self, names: Sequence[str]) -> "Meaning":
+        """The same, but blind to some names: what every source is about tells none of them apart."""
+        blind = copy.copy(self)
+        if names:
+            named = "|".join(map(re.escape, names))
+            pattern = re.compile(rf"(?: (?:in|of|for|by))?(?:^| )(?:{named})(?:'s)?(?![\w/-]| \d)", re.I)
+            blind._blinded = cache(lambda t: rest if len(self.terms(rest := pattern.sub("", t))) > 1 else t)
+        return blind
+
     def vectors(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text: from the encoder, or else from its terms."""
+        texts = [*map(self._blinded, texts)]
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
         self._vectors.update(
             zip(new, (self._encoder.embed if self._encoder else self._bags)(new), strict=True)
@@ -52,6 +65,7 @@ class Meaning:
 
     def answers(self, query: str, texts: Sequence[str]) -> Floats:
         """For each text a logit from -11 to 11. Above 0 it plainly answers the query."""
+        query = self._blinded(query)
         if not self._reranker:
             asked = self.terms(query)
             share = np.array(

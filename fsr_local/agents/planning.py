@@ -1,10 +1,12 @@
-"""The Builder's episode that opens questions."""
+"""The Builder's episodes that open questions."""
 
 from collections.abc import Sequence
 
 from fsr_local.agents.allotting import Slate, deal
 from fsr_local.agents.loop import Episode, RefusedError, Tool
+from fsr_local.agents.meaning import Meaning
 from fsr_local.agents.pool import Pool
+from fsr_local.agents.question import PRONOUN, asked_parts, in_context, leans_on
 from fsr_local.agents.schemas import question, several
 from fsr_local.agents.themes import themes
 from fsr_local.agents.tools import is_placeholder
@@ -12,6 +14,35 @@ from fsr_local.text.sentences import one_line
 
 _SAME_QUESTION = 0.7
 _MOST_AT_ONCE = 6
+
+
+class Untying(Episode):
+    """Makes a part of the question stand alone. `question` has the lead before it unless the model succeeds."""
+
+    prompt = "untie"
+    steps = 1
+    reply_tokens = 50
+
+    def __init__(self, part: str, whole: str, meaning: Meaning) -> None:
+        self._part, self._whole, self._terms = part, whole, meaning.terms
+        self.question = in_context(part, whole, meaning.language)
+
+    def opening(self) -> str:
+        return f"Question: {self._whole[:600]}\nPart: {self._part[:300]}"
+
+    def tools(self) -> list[Tool]:
+        return [Tool(self.add_todo, {"question": question(200)})] if leans_on(self._part, self._whole) else []
+
+    def add_todo(self, question: str) -> str:
+        terms = self._terms
+        if (
+            asked_parts(question, "en")[1:]
+            or PRONOUN.search(question)
+            or not terms(self._part) < terms(question) <= terms(self._whole)
+        ):
+            raise RefusedError("Use only the words of the question.")
+        self.question = one_line(question)
+        return "Done."
 
 
 class Planning(Episode):

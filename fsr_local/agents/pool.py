@@ -1,24 +1,40 @@
 """Chooses, from all that searches turn up, the evidence that is worth the model's time.
 
-A statement is worth as much as it bears on the question, adds to what is already kept, and is short.
+A statement is worth as much as it bears on the question, reads well alone, adds to what is kept, and is short.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from fsr_local.agents.clarity import clarity
 from fsr_local.agents.finds import Find, Finds, differ
 from fsr_local.agents.meaning import Meaning
 from fsr_local.agents.sifting import informative, specificity
 from fsr_local.library import Source
 from fsr_local.llm.encoders import Floats
 from fsr_local.workspace.evidence import Evidence, evidence_in
+from fsr_local.workspace.files import Origin
 
 Passage = tuple[Source, int, int]
 Retrieve = Callable[[str, int], list[Passage]]
 """The best passages for a query, up to a number."""
+
+
+class Shelf(NamedTuple):
+    """Where the evidence of one origin comes from.
+
+    `expect` is told of queries that will soon be made. `pervades` tells whether most sources have a word.
+    """
+
+    origin: Origin
+    retrieve: Retrieve
+    expect: Callable[[Sequence[str]], None] = lambda queries: None
+    pervades: Callable[[str], bool] = lambda word: False
+
 
 # The weights of a statement's bearing, found by a search over the tasks of docs/figures.md. Coverage is flat
 # for a factor of two around each.
@@ -26,12 +42,14 @@ _RERANKED = 0.16  # its passage answers the query
 _NEAR_QUERY, _NEAR_CORE = 4.0, 8.0  # it lies near the query, and near the question's best passages
 _SOURCE, _DEPTH = 0.6, 0.2  # its source has many hits, and it stands early there
 _SHARED_TERMS = 2.0  # other good statements use its terms
-_WHOLE = 0.7  # on a part of the question, the power of its bearing on the whole
+_WHOLE = 0.3  # on a part of the question, the power of its bearing on the whole
 _BREVITY, _OWN_ANSWER = 0.6, 0.05
 _CORE = 10
+# Set by judgement, to about two ranks near the top: first-hand pages go before those that retell them.
+_KINDS = {"paper": 0.4, "official": 0.4, "documentation": 0.3, "forum": -0.4, "reprint": -0.8}
 _LONG_STUDY = 80
 # A statement this close to the question begins to restate it, and loses worth at this rate.
-_ECHO, _ECHO_COST = 0.6, 4.0
+_ECHO, _ECHO_COST = 0.6, 2.0
 
 # A passage or statement that falls below these is off the subject, however little else there is. A step of
 # 0.04 towards the core makes up for one logit of the reranker.
@@ -43,14 +61,24 @@ _PASSAGE_LAG, _STATEMENT_LAG = 3.0, 7.0
 # Past these logits, nearness to the core no longer counts.
 _NO_ANSWER, _PLAIN_ANSWER = -9.0, 3.0
 ON_POINT_ANSWER = -2.0
-"""What a statement needs on a narrower question than the user's, under whose heading it will stand."""
+"""The least logit of an answer. See "No evidence" in docs/figures.md."""
 
-_UNRELATED, _SAME_PASSAGE, _SAME = 0.25, 0.4, 0.88
+# The chance that a reader finds a statement on the point and clear rises with its closeness to the question
+# and with its passage's answer. Below the floor four in five were not: a shorter report is the better one.
+_ON_SUBJECT, _LAG, _USUAL_ODDS = 3.7, 0.24, 0.55
+_WELCOME, _UNWELCOME = 2.0, 0.25
+
+_UNRELATED, _SAME_PASSAGE, _SAME = 0.25, 0.25, 0.88
 
 
 def labelled(evidence: Evidence) -> str:
     """The words with their subject."""
     return f"{evidence.subject}: {evidence.text}" if evidence.subject else evidence.text
+
+
+def _chance(odds: Floats) -> Floats:
+    chance: Floats = 1 / (1 + np.exp(-_USUAL_ODDS - odds))
+    return chance
 
 
 class Pool:
@@ -70,7 +98,6 @@ class Pool:
         self._disputes: list[set[str]] = []
 
     def search(self, query: str, passages: int) -> None:
-        """The whole question must be searched first."""
         if passages <= self._depths.get(query, 0):
             return
         self._depths[query] = passages
@@ -85,11 +112,11 @@ class Pool:
             ranks.setdefault(self._passages[source.hash, start], rank)
             shares[source.hash] = shares.get(source.hash, 0) + 1 / (5 + rank) / total
 
-    def best_answer(self, query: str) -> float:
-        """How well the best passage or statement answers a query, on the scale of `Meaning.answers`."""
+    def is_answered(self, query: str) -> bool:
+        """Whether any passage or statement answers a query, and does not merely share its words."""
         best = [self.finds.all[i] for i in np.argsort(-self._bearing(query))[:30]]
         texts = [text for find in best for text in (find.text, find.passages[0])]
-        return float(self.meaning.answers(query, texts).max(initial=-11))
+        return bool(self.meaning.answers(query, texts).max(initial=-11) > ON_POINT_ANSWER)
 
     def weighed(self) -> list[tuple[Find, float]]:
         """Everything found, with how much it bears on the question."""
@@ -112,15 +139,19 @@ class Pool:
             * (needed <= self.meaning.terms(find.text))
             for find in self.finds.all
         ]
-        echo = self.meaning.closeness([find.evidence.text for find in self.finds.all], [self.question])[:, 0]
-        worth = bearing * density * np.exp(-_ECHO_COST * np.maximum(echo - _ECHO, 0))
+        asked = [self.question, *([todo] if todo in self.parts else [])]
+        near = self.meaning.closeness([find.evidence.text for find in self.finds.all], asked).max(axis=1)
+        worth = bearing * density * np.exp(-_ECHO_COST * np.maximum(near - _ECHO, 0))
         worth *= self._novelty(self.finds.all, taken)
+        odds = [find.clarity for find in self.finds.all] + _ON_SUBJECT * (near - self.meaning.usual_closeness)
         # What is unfit is never taken, so in a long study it piles up at the top.
-        weighed = 20 + 2 * count + 5 * max(0, len(taken) - _LONG_STUDY)
-        best = np.argsort(-worth)[:weighed]
+        weighed = 40 + 2 * count + 5 * max(0, len(taken) - _LONG_STUDY)
+        best = np.argsort(-worth * _chance(odds) ** _WELCOME)[:weighed]
         finds = [self.finds.all[i] for i in best]
-        worth = worth[best] * self._fitness(todo, finds)
-        if not naming and todo not in (self.question, *self.parts):
+        narrower = not naming and todo not in (self.question, *self.parts)
+        welcome = _chance(odds[best] + _LAG * self._lag(self.question if narrower else todo, finds))
+        worth = worth[best] * self._fitness(todo, finds) * welcome**_WELCOME * (welcome > _UNWELCOME)
+        if narrower:
             worth *= self.meaning.answers(todo, [find.text for find in finds]) > ON_POINT_ANSWER
         picked: list[Evidence] = []
         while len(picked) < count and worth.max(initial=0) > 0:
@@ -142,8 +173,8 @@ class Pool:
         passage = ". ".join(filter(None, dict.fromkeys([source.title, *headings, source.text[start:end]])))
         for item in every:
             if informative(item, self._asked):
-                held = self.meaning.terms(item.text)
-                self.finds.add(Find(item, labelled(item), held, [passage], specificity(item, self._asked)))
+                held, specific = self.meaning.terms(item.text), specificity(item, self._asked)
+                self.finds.add(Find(item, labelled(item), held, [passage], specific, clarity(item)))
         return passage
 
     def _standing(self, query: str) -> dict[str, float]:
@@ -166,7 +197,7 @@ class Pool:
         finds = self.finds.all
         if query in self._bearings or not finds:
             return self._bearings.get(query, np.zeros(0, dtype=np.float32))
-        standing, whole = self._standing(query), self._shares[self.question]
+        standing, whole = self._standing(query), self._shares.get(self.question, {})
         shares = self._shares.get(query, whole)
         unranked = min(standing.values(), default=0)
         texts, spans = [find.text for find in finds], [find.evidence.spans[0] for find in finds]
@@ -175,6 +206,7 @@ class Pool:
                 max(standing.get(passage, unranked) for passage in find.passages)
                 + _SOURCE
                 * math.log((whole.get(span.source.hash, 0) + shares.get(span.source.hash, 0)) / 2 + 0.02)
+                + _KINDS.get(span.source.kind, 0)
                 - _DEPTH * math.log(1 + span.place.start / 3000)
                 for find, span in zip(finds, spans, strict=True)
             ]
@@ -199,12 +231,19 @@ class Pool:
         best = np.maximum(answers, around)
         hits = np.sort(self.meaning.answers(todo, list(self._ranks.get(todo, ()))))
         if len(hits) >= _CORE:
-            good = hits[-max(_CORE, len(hits) // 6 - _CORE)]
+            good = min(_PLAIN_ANSWER, hits[-max(_CORE, len(hits) // 6 - _CORE)])
             fits &= (best > good - _PASSAGE_LAG) & (answers > good - _STATEMENT_LAG)
         fitness: Floats = np.exp(_OWN_ANSWER * answers) * (
             (fits & (best > _NO_ANSWER)) | (best > _PLAIN_ANSWER)
         )
         return fitness
+
+    def _lag(self, query: str, finds: Sequence[Find]) -> Floats:
+        """By how many logits each find's passage answers better than the query's third best."""
+        hits = np.sort(self.meaning.answers(query, list(self._ranks.get(query, ()))))
+        around = self.meaning.answers(query, [find.passages[0] for find in finds])
+        lag: Floats = np.minimum(around - hits[-3:].min(initial=_PLAIN_ANSWER + 1), 2)
+        return lag
 
     def _novelty(self, finds: Sequence[Find], taken: Sequence[Evidence]) -> Floats:
         """From 0 to 1: how little of each find the taken evidence already says."""

@@ -6,7 +6,8 @@ from fsr_local.text.terms import terms
 
 _ASKING = r"(?:what|which|who|when|where|why|how|is|are|does|do|can|should|как|почему|какие|что|когда)\b"
 _CLAUSES = re.compile(
-    rf"[?？;；]\s*|,\s+(?:and\s+|и\s+|а\s+)?(?={_ASKING})|\s+and\s+(?=(?:what|why|how)\b)", re.I
+    rf"[?？;；]\s*|,\s+(?:and\s+|и\s+|а\s+)?(?={_ASKING})|\s+and\s+(?=(?:what|why|how|(?:when|where|which) (?:is|are|does|do|can|should))\b)",
+    re.I,
 )
 _LIST = re.compile(r",\s*(?:and\s+|or\s+)?|\s+(?:and|or|with|to|vs\.?|versus|и)\s+|[、，]", re.I)
 _COMPARISONS = [
@@ -18,6 +19,7 @@ _COMPARISONS = [
         r"(?P<items>.+ (?:vs\.?|versus) .+)",
     )
 ]
+PRONOUN = re.compile(r"\b(?:it|its|they|them|their)\b")
 _SETTING = re.compile(r"\s+(?:in|for|on|as|when|by|regarding)\s+|[:?;]|(?<!\bvs)\.(?:\s|$)")
 
 
@@ -39,6 +41,22 @@ def in_context(part: str, question: str, language: str) -> str:
     alone = lead in part or len(terms(part, language)) >= 4 or len(asked_parts(question, language)) == 1
     text = part if alone else f"{lead}: {part}"
     return text[0].upper() + text[1:] + "?" * ("?" in question)
+
+
+def parts_of(question: str, language: str) -> list[str]:
+    """Each part as a question of its own, as far as that can be done without a model."""
+    return [in_context(part, question, language) for part in asked_parts(question, language)]
+
+
+def leans_on(part: str, question: str) -> bool:
+    """Whether a part is a clause that says "it" or "they" for something that the rest names."""
+    own = re.match(_ASKING, part, re.I) and PRONOUN.search(part) and not question.startswith(part)
+    return bool(own) and not compared(question)
+
+
+def names_in(question: str) -> list[str]:
+    """Its words that look like names: with a capital inside the sentence, or with no vowel."""
+    return re.findall(r"(?<=[\w,] )[A-Z][A-Za-z]+\b|\b[b-df-hj-np-tv-xz]{3,}\b", question)
 
 
 def compared(question: str) -> list[str]:

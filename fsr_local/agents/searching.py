@@ -4,31 +4,33 @@ from collections.abc import Sequence
 from functools import cache
 
 from fsr_local.agents.loop import Episode, Tool
+from fsr_local.agents.meaning import Meaning
 from fsr_local.agents.pool import Passage, Pool, Retrieve
 from fsr_local.agents.study import Study
 from fsr_local.agents.tools import Desk
 from fsr_local.workspace.evidence import Evidence, blocks_of
+from fsr_local.workspace.sources import Archive
 
 _SHOWN = 7
 _PASSAGES = 20
 _PASSAGE_CHARACTERS = 4000
 
 
-def in_sources(study: Study) -> Retrieve:
+def in_sources(archive: Archive, meaning: Meaning) -> Retrieve:
     """Search in the workspace's own copies, which is all that the Writer may see."""
 
     @cache
     def passages() -> list[tuple[Passage, frozenset[str]]]:
         return [
-            ((source, start, end), study.meaning.terms(" ".join([*block.headings, source.text[start:end]])))
-            for source in (copy.source for copy in study.archive.copies.values())
+            ((source, start, end), meaning.terms(" ".join([*block.headings, source.text[start:end]])))
+            for source in (copy.source for copy in archive.copies.values())
             for block in blocks_of(source)
             for start in range(block.start, block.end, _PASSAGE_CHARACTERS)
             for end in [min(block.end, start + _PASSAGE_CHARACTERS)]
         ]
 
     def retrieve(query: str, limit: int) -> list[Passage]:
-        asked = study.meaning.terms(query)
+        asked = meaning.terms(query)
         rarity = {term: 1 / (1 + sum(term in held for _, held in passages())) ** 0.5 for term in asked}
         scored = [(sum(map(rarity.__getitem__, asked & held)), passage) for passage, held in passages()]
         return [passage for score, passage in sorted(scored, key=lambda pair: -pair[0])[:limit] if score]

@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from fsr_local.library import Source
-from fsr_local.text.sentences import sentences
-from fsr_local.text.statements import points, unnamed
+from fsr_local.text.statements import unnamed
 from fsr_local.text.terms import terms
 from fsr_local.workspace.evidence import Evidence, blocks_of
 
@@ -18,7 +17,8 @@ _APPARATUS = re.compile(
     r"""\.{4}|(?:\.\ ){4}                                                           # a table of contents
     |://|\bwww\.|\bdoi:|\bISBN\b|\barXiv:|\bpp\.\ ?\d|\b\d+\(\d+\)[:,]\ ?\d+[-–]\d  # a reference
     |^\W*(?:\d+\W+)?[A-Z][^\W\d]+,\ [A-Z]\.|^\[\d+\]|^"[^"]{0,90}"$
-    |\\[a-z]{3,}\{                                                                  # raw TeX
+    |\\[a-z]{3,}\{|\*\*[A-Z]|\#\#\#|…$                                              # raw markup, or cut off
+    |^[A-Z]{4,}\ (?:[A-Z]{2,}\ )+[A-Z][a-z]                                         # a field of a form
     |©|(?i:all\ rights\ reserved|click\ here|sign\ up|subscribe|privacy\ policy|read\ more|contact\ us)""",
     re.X,
 )
@@ -32,6 +32,12 @@ _SIGNPOST = re.compile(
     |\b(?:explained|described|discussed|shown|listed)\b[^.]{0,30}\b(?:below|above|later|earlier|separately)\b
     |\bthis\ \w+\ (?:explains|describes|discusses|covers|lists|will)\b|\bwe\ (?:discuss|will)\b
     |\b(?:our|the)\ (?:aim|objective|purpose)\ (?:of\ this\ \w+\ )?was\ to\b
+    |^To\ (?:determine|study|investigate|assess|evaluate|examine|compare|explore|describe|estimate)\b
+     (?![^.]*,\ (?:use|run|one|you)\b)
+    |(?:,\ see|\brefer\ to|\bconsider\ reading|\b(?:described|discussed|explained|documented)\ (?:at|in))\ [^.]{0,60}\.$
+    |\w\.rst\b|\b(?:our|the\ (?:above|previous))\ example\b|\bthe\ (?:diagram|figure)\b|\bstep\ \(\w\)
+    |^the\ following\b(?![^:]*:\ \S)|\bthis\ (?:review|manual)\b|\bfrom\ this\ article\b
+    |\b(?:preceding|previous)\ (?:section|chapter)|^\S+:\ `
     |\b(?:for|get)\ (?:(?:more|further|detailed|the)\ )?(?:details|information)\b""",
     re.X | re.I,
 )
@@ -43,18 +49,6 @@ _PRAISE = re.compile(
     r"|plays? an? \w+ role)\b",
     re.I,
 )
-# Signs of a finite verb. A line with none is mostly the title of a paper or a page.
-_VERB = re.compile(
-    r"\b(?:is|are|was|were|ha[sd]|have|do|does|can|cannot|could|may|might|must|should|will|would|that|which"
-    r"|(?:use|need|help|make|take|give|get|show|find|include|provide|offer|allow|enable|require|say)s?"
-    r"|[a-z]+ed|[a-z]+(?:ates|izes|ifies|uces)|[a-z]+s (?:a|an|the|to|its|their))\b|n't"
-)
-# How a study was done says less than what it found.
-_PROCEDURE = re.compile(
-    r"\b(?:[Ww]e|were|was) (?:examined|conducted|investigated|calculated|measured|assessed|analy[sz]ed"
-    r"|recruited|collected|documented)\b"
-)
-_ADDRESSED = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Yy]ou)\b|!")
 
 
 @lru_cache(maxsize=256)
@@ -104,20 +98,7 @@ def informative(evidence: Evidence, asked: frozenset[str]) -> bool:
 def specificity(evidence: Evidence, asked: frozenset[str]) -> float:
     """Near 1 for a plain statement. More if it names or counts things, less if it echoes or praises."""
     text = evidence.text
-    place, language = evidence.spans[0].place, evidence.spans[0].source.language
-    said = set(terms(text, language))
+    said = set(terms(text, evidence.spans[0].source.language))
     new = len(said - asked) / (len(said) or 1)
     named = min(2, len(set(terms(" ".join(_NAMED.findall(text)))) - asked))
-    first, *more = sentences(text, language)
-    alone = 1 if not points(first) else 0.6 if evidence.subject else 0.3
-    alone *= 0.75 if more else 1
-    alone *= 0.4 if _PROCEDURE.search(first) else 1
-    if language == "en" and place.kind == "paragraph" and not _VERB.search(text):
-        alone *= 0.4
-    return float(
-        alone
-        * new
-        * (1 + 0.1 * named)
-        * 0.7 ** len(_PRAISE.findall(text))
-        * (0.8 if _ADDRESSED.search(text) else 1)
-    )
+    return float(new * (1 + 0.1 * named) * 0.7 ** len(_PRAISE.findall(text)))

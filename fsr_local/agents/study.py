@@ -3,11 +3,14 @@
 import math
 import re
 import time
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from fsr_local.agents.loop import Loop
 from fsr_local.agents.meaning import Meaning
-from fsr_local.events import Listener, Progress
+from fsr_local.events import Listener, Progress, Waiting
 from fsr_local.llm.encoders import Entailer
 from fsr_local.llm.engine import LARGE_MODEL, Engine
 from fsr_local.report.check import Checker, can_judge
@@ -21,6 +24,8 @@ from fsr_local.workspace.sources import Archive
 # Measured over reports by the reference model: a finding takes this many words, with its share of
 # conclusions.
 _WORDS_A_FINDING = 23
+GATHERING = 0.45
+"""The Builder's share of the time of a whole run."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Budget:
 
     def findings(self, round: int) -> int:
         """How much evidence a round keeps. What the report has no room for would only cost time."""
-        share = 0.4 if round > 3 else 0.17 if round > 1 else 0.78 if self.rounds > 1 else 1.05
+        share = 0.4 if round > 3 else 0.14 if round > 1 else 0.88
         return max(3, math.ceil(self.words / _WORDS_A_FINDING * share * (1.5 if self.large else 1)))
 
     @property
@@ -61,25 +66,41 @@ class Budget:
         return 3 if self.large else 1
 
 
-def _is_intricate(text: str, language: str) -> bool:
-    """A small model garbles these unseen by the check: code, figures paired by order, and two sentences."""
-    return bool(re.search(r"`|\brespectively\b", text)) or len(sentences(text, language)) > 1
+def _is_intricate(evidence: Evidence) -> bool:
+    """A small model garbles these unseen by the check: code, rows, figures paired by order, two sentences."""
+    text, span = evidence.text, evidence.spans[0]
+    several = len(sentences(text, span.source.language)) > 1
+    return several or span.place.kind == "row" or bool(re.search(r"`|\brespectively\b", text))
 
 
 class Study:
-    def __init__(self, workspace: Workspace, engine: Engine, fluent: bool, listener: Listener) -> None:
+    def __init__(
+        self, workspace: Workspace, engine: Engine, fluent: bool, listener: Listener, *, traced: bool = True
+    ) -> None:
         """`fluent` tells whether the model writes the report's language."""
         self.workspace, self.listener = workspace, listener
         self.settings = settings = workspace.settings
         self.archive = Archive(workspace)
         self.knowledge = KnowledgeBase(workspace, self.archive)
-        self.files = FileIndex(workspace.root)
-        self.loop = Loop(engine, workspace.trace)
+        self.loop = Loop(engine, self._record)
         self.meaning = Meaning(settings.asked_in or settings.language)
         self.checker = Checker(Entailer.load(), settings.language)
         self.budget = Budget(settings.words, settings.rounds, engine.parameters >= LARGE_MODEL)
-        self.fluent = fluent
+        self.fluent, self._traced = fluent, traced
+        self._opened = ExitStack()
         self._first: tuple[float, float] | None = None
+
+    @cached_property
+    def files(self) -> FileIndex:
+        return self._opened.enter_context(closing(FileIndex(self.workspace.root)))
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _record(self, step: dict[str, Any]) -> None:
+        if self._traced:
+            self.workspace.trace(step)
+        self.listener(Waiting())
 
     def may_restate(self, evidence: Evidence) -> bool:
         """Whether a sentence about it can be both written and checked. If not, it is quoted."""
@@ -89,7 +110,7 @@ class Study:
             and can_judge(language)
             and span.source.language == language
             and span.place.kind != "code"
-            and (self.budget.large or not _is_intricate(evidence.text, language))
+            and (self.budget.large or not _is_intricate(evidence))
         )
 
     def progress(self, stage: str, task: str, done: float) -> None:

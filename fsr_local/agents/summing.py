@@ -17,7 +17,7 @@ _SHOWN = 4
 _FEWEST = 2
 _SHORTFALL = 3
 _OPENINGS = ("Overall, ", "In short, ")
-_AFTERTHOUGHT = re.compile(r",? (?:including|such as) |, (?:with|which|making|allowing|ensuring) ")
+_AFTERTHOUGHT = re.compile(r",? (?:including|such as) |, (?:and the|with|which|making|allowing|ensuring) ")
 
 
 class Heading(Episode):
@@ -27,12 +27,13 @@ class Heading(Episode):
     steps = 1
     reply_tokens = 30
 
-    def __init__(self, study: Study, notes: Sequence[Note], taken: Sequence[str]) -> None:
+    def __init__(self, study: Study, notes: Sequence[Note], taken: list[str]) -> None:
+        """It adds its heading to those `taken`."""
         self._study, self._notes, self._taken = study, notes, taken
-        self.heading = notes[0].question
+        self.heading = self.question = notes[0].question
 
     def opening(self) -> str:
-        return self._notes[0].question[:400]
+        return self.question[:400]
 
     def tools(self) -> list[Tool]:
         return [Tool(self.insert, {"heading": words(80)})] if self._study.fluent else []
@@ -56,6 +57,7 @@ class Heading(Episode):
         if said in map(terms, self._taken):
             raise RefusedError("Another section has that heading.")
         self.heading = one_line(heading).rstrip(".:")
+        self._taken.append(self.heading)
         return "Done."
 
 
@@ -99,10 +101,8 @@ class Concluding(Episode):
         self._tries += 1
         evidence = [item for claim in self._findings for item in claim.evidence]
         # A small model overreaches at the end of its sentence, so the start alone may still hold.
-        for version in [
-            text,
-            *(text[: cut.start()] + "." for cut in reversed([*_AFTERTHOUGHT.finditer(text)])),
-        ]:
+        versions = [*(text[: cut.start()] + "." for cut in _AFTERTHOUGHT.finditer(text)), text]
+        for version in versions[:: -1 if self._study.budget.large else 1]:
             backing = summary(self._study, version, evidence)
             if (
                 len(backing) >= _FEWEST

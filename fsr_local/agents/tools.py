@@ -9,6 +9,7 @@ from fsr_local.agents.schemas import number, one_of, several, words
 from fsr_local.agents.sifting import informative
 from fsr_local.agents.study import Study
 from fsr_local.errors import UsageError
+from fsr_local.library import Source
 from fsr_local.llm.engine import Schema
 from fsr_local.workspace.evidence import Evidence, evidence_in
 from fsr_local.workspace.files import INDEX, KNOWLEDGE, LOGS, SOURCES, TODOS
@@ -111,15 +112,7 @@ class Desk:
         self._open = (path, line, page.lines[-1].number)
         where = f"{path}, lines {line} to {page.lines[-1].number} of {page.total_lines}:\n"
         if copy := self._study.archive.copies.get(path):
-            start = copy.offset_of(line)
-            every, kept = (
-                evidence_in(copy.source, start, start + _PAGE_CHARACTERS),
-                self._study.knowledge.evidence,
-            )
-            new = [
-                item for item in every if informative(item, frozenset()) and not any(map(item.overlaps, kept))
-            ]
-            return where + self._show(new)
+            return where + self._show_page(copy.source, copy.offset_of(line))
         return where + "\n".join(f"{each.number}: {each.text}" for each in page.lines if each.text)
 
     def insert(self, line: int, text: str) -> str:
@@ -130,6 +123,12 @@ class Desk:
 
     def delete(self, line: int) -> str:
         return self._edit(line - 1, line, [])
+
+    def _show_page(self, source: Source, start: int) -> str:
+        every, kept = evidence_in(source, start, start + _PAGE_CHARACTERS), self._study.knowledge.evidence
+        return self._show(
+            [e for e in every if informative(e, frozenset()) and not any(map(e.overlaps, kept))]
+        )
 
     def _show(self, evidence: list[Evidence]) -> str:
         lines = [f"{number}. {labelled(item)}" for number, item in enumerate(evidence, len(self.shown) + 1)]
@@ -146,3 +145,33 @@ class Desk:
         self._save(path, "\n".join(lines))
         self._open = None
         return "Done."
+
+
+class WebDesk(Desk):
+    """The view of an episode whose words go to a search engine: web pages, and no other file.
+
+    A page can be opened only if evidence from it was shown, so no text can name an address to visit.
+    """
+
+    def tools(self) -> list[Tool]:
+        if self._left <= 0 or not self._study.fluent:
+            return []
+        tools = [Tool(self.search_web, {"query": words(100)})]
+        if self.shown:
+            place = {"item": number(1, len(self.shown)), "page": number(1, 9999)}
+            tools.append(Tool(self.read_webpage, place))
+        return tools
+
+    def search_web(self, query: str) -> str:
+        return self.search(query)
+
+    def read_webpage(self, item: int, page: int) -> str:
+        self._left -= 1
+        source = self.shown[item - 1].spans[0].source
+        pages = -(-len(source.text) // _PAGE_CHARACTERS)
+        if page > pages:
+            raise RefusedError(f"It has only {pages} pages.")
+        self._study.archive.keep(source, "web")
+        return f"{source.title}, page {page} of {pages}:\n" + self._show_page(
+            source, (page - 1) * _PAGE_CHARACTERS
+        )

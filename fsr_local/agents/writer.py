@@ -1,30 +1,33 @@
 """The Report Writer: an outline, then each section, then the takeaways."""
 
+import math
 from dataclasses import replace
 
 from fsr_local.agents import arranging
-from fsr_local.agents.builder import SHARE
-from fsr_local.agents.drafting import Drafting
+from fsr_local.agents.drafting import draft
 from fsr_local.agents.question import asked_parts, compared
 from fsr_local.agents.review import unanswered
 from fsr_local.agents.searching import Searching, in_sources
-from fsr_local.agents.sifting import specificity
-from fsr_local.agents.study import Study
+from fsr_local.agents.study import GATHERING, Study
 from fsr_local.agents.summing import Concluding, Heading
 from fsr_local.errors import NoEvidenceError
-from fsr_local.report.claims import Claim
+from fsr_local.report.claims import Claim, alone
 from fsr_local.report.layout import TABLE, TAKEAWAYS
 from fsr_local.report.manuscript import Manuscript
-from fsr_local.workspace.control import Section, Status, log, read_outline, read_todos, write_outline
+from fsr_local.workspace.control import (
+    Section,
+    Status,
+    is_deepened,
+    log,
+    read_outline,
+    read_todos,
+    write_outline,
+)
 from fsr_local.workspace.evidence import Evidence
 
 # The sections' share of the report's words, and the takeaways'.
 _BODY, _TAKEAWAYS = 0.97, 0.1
 _CONCLUSION_WORDS = 6
-# The logits of the reranker that specifics are worth, since it favours what merely echoes the question.
-_SPECIFIC = 10
-# The same for each place further down in the order in which a topic's evidence was picked.
-_LATER = 0.5
 _MOST_TAKEAWAYS = 7
 
 
@@ -32,7 +35,7 @@ class Writer:
     def __init__(self, study: Study) -> None:
         self._study, self._workspace = study, study.workspace
         self._manuscript = Manuscript(study.workspace, study.archive, study.listener)
-        self._retrieve = in_sources(study)
+        self._retrieve = in_sources(study.archive, study.meaning)
 
     def run(self) -> list[Claim]:
         """Write whatever is not yet written, and give all the report's claims."""
@@ -56,6 +59,8 @@ class Writer:
             manuscript.put(TAKEAWAYS, self._takeaways())
             self._save()
             log(self._workspace, "Report", self._checklist())
+        elif is_deepened(self._workspace):
+            log(self._workspace, "Report", ["No section had new evidence."])
         return manuscript.claims
 
     def _outline(self) -> None:
@@ -67,14 +72,13 @@ class Writer:
         topics = sorted(
             study.knowledge.topics.items(), key=lambda t: [*order, t[1][0].question].index(t[1][0].question)
         )
-        for topic, notes in topics:
-            if all(section.notes != topic for section in sections) and not (
-                sections and topic in manuscript.seen
-            ):
-                study.progress("Outline", "naming the sections", SHARE)
-                naming = Heading(study, notes, [section.heading for section in sections])
-                study.loop.run(naming)
-                sections.append(Section(naming.heading, notes[0].question, topic))
+        used = {section.notes for section in sections} | (manuscript.seen.keys() if sections else set())
+        taken = [section.heading for section in sections]
+        namings = {topic: Heading(study, notes, taken) for topic, notes in topics if topic not in used}
+        if namings:
+            study.progress("Outline", "naming the sections", GATHERING)
+        study.loop.run_all(list(namings.values()))
+        sections += [Section(naming.heading, naming.question, topic) for topic, naming in namings.items()]
         changed = manuscript.changed(study.knowledge)
         for section in sections:
             if section.notes in changed or not manuscript.part(section.heading):
@@ -91,9 +95,9 @@ class Writer:
         for side, aspect, item in arranging.cells(
             compared(question), aspects, study.knowledge.evidence, study.meaning
         ):
-            study.progress("Table", "comparing", SHARE)
+            study.progress("Table", "comparing", GATHERING)
             row, column = (name[0].upper() + name[1:] for name in (side, aspect))
-            for claim in self._draft([item], claims):
+            for claim in draft(study, [[item]], claims):
                 claims.append(replace(claim, paragraph=aspects.index(aspect), row=row, column=column))
         self._manuscript.put(TABLE, claims)
 
@@ -101,15 +105,20 @@ class Writer:
         study, manuscript = self._study, self._manuscript
         outline = read_outline(self._workspace)
         waiting = [other for other in outline if other.status != "COMPLETE"]
-        done = SHARE + (0.96 - SHARE) * (1 - len(waiting) / len(outline))
+        done = GATHERING + (0.96 - GATHERING) * (1 - len(waiting) / len(outline))
         study.progress(f"Section {outline.index(section) + 1} of {len(outline)}", section.heading, done)
         self._mark(section, "IN-PROGRESS")
         kept = {TABLE, *(other.heading for other in outline if other.status == "COMPLETE")}
-        earlier = [claim for claim in manuscript.claims if claim.section in kept]
+        old = manuscript.part(section.heading)
+        # What a person has edited stays as it is, and only new evidence is written after it.
+        theirs = old if manuscript.is_edited(section.heading) else []
+        earlier = [claim for claim in manuscript.claims if claim.section in kept] + theirs
         used = [item for claim in earlier if claim.kind != "conclusion" for item in claim.evidence]
         sizes = [arranging.expected(self._evidence(other, used)) or 100 for other in waiting]
         left = _BODY * study.settings.words - sum(arranging.length(claim.text) for claim in earlier)
         words = max(0, left - _CONCLUSION_WORDS * len(waiting)) * sizes[0] / sum(sizes)
+        if is_deepened(self._workspace):
+            words = math.inf
 
         question = section.question or section.heading
         evidence = self._evidence(section, used)
@@ -117,15 +126,14 @@ class Writer:
             searching = Searching(study, question, self._retrieve, used)
             study.loop.run(searching)
             evidence = searching.kept
-        claims: list[Claim] = []
-        for number, paragraph in enumerate(arranging.paragraphs(evidence, words, study.meaning)):
-            claims += [replace(claim, paragraph=number) for claim in self._draft(paragraph, earlier + claims)]
-        concluding = Concluding(study, self._answering(question, claims), earlier + claims, question)
-        if len(claims) > 2:
+        claims = draft(study, arranging.paragraphs(evidence, words, study.meaning), earlier, old)
+        best = arranging.answering(question, claims, study.meaning)
+        concluding = Concluding(study, best, earlier + claims, question)
+        if len(claims) > 2 and not theirs:
             study.loop.run(concluding)
         if concluding.claim:
             claims.append(replace(concluding.claim, paragraph=claims[-1].paragraph))
-        manuscript.put(section.heading, claims)
+        manuscript.put(section.heading, theirs + claims)
         manuscript.put(TAKEAWAYS, [])
         self._save()
         self._mark(section, "COMPLETE")
@@ -134,28 +142,6 @@ class Writer:
         notes = self._study.knowledge.topics.get(section.notes, [])
         return [item for note in notes for item in note.evidence if not any(map(item.overlaps, used))]
 
-    def _answering(self, question: str, claims: list[Claim]) -> list[Claim]:
-        """The claims, with those first that answer the question most plainly and specifically."""
-        meaning = self._study.meaning
-        answers = meaning.answers(question, [claim.text for claim in claims])
-        asked = meaning.terms(question)
-        topics = self._study.knowledge.topics.values()
-        held = ([item for note in notes for item in note.evidence] for notes in topics)
-        ranks = {item.text: rank for evidence in held for rank, item in enumerate(evidence)}
-        scores = [
-            answer
-            + _SPECIFIC * specificity(claim.evidence[0], asked)
-            - len(claim.text) / 50
-            - _LATER * ranks.get(claim.evidence[0].text, 0)
-            for claim, answer in zip(claims, answers, strict=True)
-        ]
-        return [claim for _, claim in sorted(zip(scores, claims, strict=True), key=lambda pair: -pair[0])]
-
-    def _draft(self, evidence: list[Evidence], earlier: list[Claim]) -> list[Claim]:
-        drafting = Drafting(self._study, evidence, earlier)
-        self._study.loop.run(drafting)
-        return drafting.claims
-
     def _takeaways(self) -> list[Claim]:
         """The answer, then the best finding of each section."""
         study, question = self._study, self._study.settings.question
@@ -163,11 +149,11 @@ class Writer:
         every: list[Claim] = []
         for section in read_outline(self._workspace):
             findings = [
-                claim for claim in self._manuscript.part(section.heading) if claim.kind != "conclusion"
+                alone(c) for c in self._manuscript.standing(section.heading) if c.kind != "conclusion"
             ]
-            points += self._answering(section.question or section.heading, findings)[:1]
+            points += arranging.answering(section.question or section.heading, findings, study.meaning)[:1]
             every += findings
-        best = self._answering(question, every or self._manuscript.part(TABLE))
+        best = arranging.answering(question, every or self._manuscript.part(TABLE), study.meaning)
         answering = Concluding(study, best, points, question, whole=True)
         study.loop.run(answering)
         claims = [answering.claim] if answering.claim else best[:1]

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from fsr_local.errors import FsrError
+from fsr_local.cli.terminal import emit
+from fsr_local.errors import FsrError, explained
 
 # Each command's module, in the order of the help page. Only the one that is called gets imported.
 _MODULES = {
@@ -17,11 +18,18 @@ _MODULES = {
     "resume": "research",
     "status": "workspace",
     "verify": "workspace",
-    "grep": "grep",
+    "ask": "workspace",
+    "export": "workspace",
+    "grep": "workspace",
+    "batch": "research",
     "index": "library",
     "search": "library",
+    "cache": "library",
     "library": "library",
     "models": "models",
+    "doctor": "models",
+    "serve": "servers",
+    "mcp": "servers",
 }
 
 
@@ -43,10 +51,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            message, code = f"{error.strerror or error}: {error.filename or 'check the disk'}", 1
-        except KeyboardInterrupt:
+            message, code = explained(error), 1
+        except (KeyboardInterrupt, click.Abort):
             message, code = "Interrupted. Finished work is kept.", 130
-        click.echo(message, err=True)
+        emit(message, err=True)
         raise click.exceptions.Exit(code)
 
 

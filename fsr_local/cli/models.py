@@ -1,10 +1,10 @@
-"""`fsr models`."""
-
-import json
+"""The commands that look after this machine's set-up."""
 
 import click
 
-from fsr_local.cli.terminal import emit, watching
+import fsr_local as fsr
+from fsr_local.cli import options
+from fsr_local.cli.terminal import emit, emit_json, watching
 
 
 @click.group()
@@ -13,20 +13,14 @@ def models() -> None:
 
 
 @models.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@options.JSON
 def list_models(as_json: bool) -> None:
     """Show the models that fsr knows, and which are on disk."""
-    from fsr_local.llm.catalogue import MB, MODELS
-    from fsr_local.llm.pull import partly_fetched
-
-    width = max(map(len, MODELS))
-    for model in MODELS.values():
-        state = "on disk" if model.on_disk else "partial" if partly_fetched(model) else "absent"
-        if as_json:
-            facts = {"name": model.name, "bytes": model.size, "state": state, "note": model.note}
-            emit(json.dumps({**facts, "path": str(model.path)}))
-        else:
-            emit(f"{model.name:{width}}  {model.size // MB:5,} MB  {state:7}  {model.note}")
+    listed = fsr.list_models()
+    width = max(len(model.name) for model in listed)
+    for model in listed:
+        line = f"{model.name:{width}}  {model.bytes // 10**6:5,} MB  {model.state:7}  {model.note}"
+        emit_json(model) if as_json else emit(line)
 
 
 @models.command("pull")
@@ -36,12 +30,8 @@ def pull_models(names: tuple[str, ...]) -> None:
 
     A language model brings the small English models with it. An interrupted download resumes.
     """
-    from fsr_local.llm import catalogue, choice, pull
-
-    wanted = [catalogue.find(name) for name in names]
     with watching() as listener:
-        paths = [pull.pull(model.name, listener) for model in wanted]
-        paths = paths or [choice.obtain(None, language="en", offline=False, listener=listener).path]
+        paths = [fsr.pull_model(name, listener=listener) for name in _known(names) or [""]]
     for path in paths:
         emit(str(path))
 
@@ -50,9 +40,29 @@ def pull_models(names: tuple[str, ...]) -> None:
 @click.argument("names", nargs=-1, required=True)
 def remove_models(names: tuple[str, ...]) -> None:
     """Delete models, and unfinished downloads of them."""
-    from fsr_local.llm import catalogue, pull
-
-    for model in [catalogue.find(name) for name in names]:
+    for name in _known(names):
         with watching() as listener:
-            removed = pull.remove(model.name, listener)
-        emit(f"Removed {model.name}." if removed else f"{model.name} is not on disk.")
+            removed = fsr.remove_model(name, listener=listener)
+        emit(f"Removed {name}." if removed else f"{name} is not on disk.")
+
+
+@click.command()
+@click.option("--offline", is_flag=True, help="Is everything on disk that a run without a network needs?")
+@options.together(options.MODEL, options.JSON)
+def doctor(offline: bool, model: str | None, as_json: bool) -> None:
+    """Check the machine, models and extras, and time the model. Exits 1 on a fault."""
+    found = fsr.doctor(offline=offline, model=model)
+    for each in found:
+        remedy = f"\n{'':23}{each.remedy}" if each.remedy else ""
+        emit_json(each) if as_json else emit(f"{each.state:6}{each.subject:17}{each.found}{remedy}")
+    if any(each.state == "fault" for each in found):
+        raise SystemExit(1)
+    if offline and not as_json:
+        emit("Everything that a run needs is on disk.")
+
+
+def _known(names: tuple[str, ...]) -> list[str]:
+    """A mistyped name is refused before the others are acted on."""
+    from fsr_local.llm.catalogue import find
+
+    return [find(name).name for name in names]

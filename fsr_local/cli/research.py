@@ -1,138 +1,146 @@
 """The commands that run the agents."""
 
-from collections.abc import Callable
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import fsr_local as fsr
+from fsr_local.cli import options
+from fsr_local.cli.terminal import emit, emit_json, paused, watching
+from fsr_local.errors import CancelledError, UsageError
+
 if TYPE_CHECKING:
-    from fsr_local.research import Result
+    from fsr_local.api.research import Result
 
-Command = Callable[..., None]
-
-_WORKSPACE = click.argument("workspace", type=click.Path(path_type=Path))
-_ROUNDS = click.IntRange(1, 50)
-
-
-def _running(command: Command) -> Command:
-    for option in (
-        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
-        click.option("--offline", is_flag=True, help="Open no connection, not even to fetch a model."),
-        click.option(
-            "--model", envvar="FSR_MODEL", metavar="NAME|FILE", help="A catalogue name or a GGUF file."
-        ),
-    ):
-        command = option(command)
-    return command
-
-
-def _asking(command: Command) -> Command:
-    command = _running(command)
-    for option in (
-        click.option(
-            "--password", "passwords", multiple=True, help="A password for locked files. It is not kept."
-        ),
-        click.option(
-            "--exclude", multiple=True, metavar="PATTERN", help="Files to leave out, as in .gitignore."
-        ),
-        click.option(
-            "--language", metavar="CODE", help="The report's language, if not the question's: de, ru, zh."
-        ),
-        click.option(
-            "--workspace", type=click.Path(path_type=Path), help="Where to work. By default under FSR_HOME."
-        ),
-        click.option(
-            "--rounds", type=_ROUNDS, default=3, show_default=True, help="The most rounds of gathering."
-        ),
-        click.option(
-            "--words",
-            type=click.IntRange(100, 20_000),
-            default=1500,
-            show_default=True,
-            help="The report's length.",
-        ),
-        click.option("--docs", multiple=True, metavar="DIR", help="A folder of documents. May be repeated."),
-        click.argument("question"),
-    ):
-        command = option(command)
-    return command
+_ASKING = options.together(
+    click.argument("question"),
+    options.RESEARCH,
+    click.option(
+        "--workspace", type=click.Path(path_type=Path), help="Where to work. By default under FSR_HOME."
+    ),
+    options.PASSWORD,
+    options.REVIEW,
+    options.JSON,
+)
 
 
 @click.command()
-@_asking
-def research(**options: Any) -> None:
+@_ASKING
+def research(**given: Any) -> None:
     """Research a question and write a cited report."""
-    _start(write=True, **options)
+    _start(write=True, **given)
 
 
 @click.command()
-@_asking
-def gather(**options: Any) -> None:
+@_ASKING
+def gather(**given: Any) -> None:
     """Gather evidence into a workspace, without writing."""
-    _start(write=False, **options)
+    _start(write=False, **given)
 
 
 @click.command()
-@_WORKSPACE
-@_running
-def write(**options: Any) -> None:
+@options.together(options.WORKSPACE, options.MODEL, options.OFFLINE, options.JSON)
+def write(**given: Any) -> None:
     """Write the report from a workspace's notes."""
-    _carry_on(gather=False, **options)
+    _carry_on(gather=False, **given)
 
 
 @click.command()
-@_WORKSPACE
-@click.option("--rounds", type=_ROUNDS, help="Gather on, up to this many rounds in all.")
-@_running
-def resume(**options: Any) -> None:
+@options.WORKSPACE
+@click.option("--rounds", type=int, help="Gather on, from new documents too, up to this many rounds in all.")
+@options.together(options.MODEL, options.OFFLINE, options.PROXY, options.JSON)
+def resume(proxy: str | None, **given: Any) -> None:
     """Carry on where a run stopped, or go deeper."""
-    _carry_on(**options)
+    _carry_on(proxy=proxy or fsr.defaults().get("proxy"), **given)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="The folder for the workspaces. By default under FSR_HOME."
+)
+@options.together(options.RESEARCH, options.SCHEDULER, options.JSON)
+def batch(file: Path, out: Path | None, scheduler: str, as_json: bool, **given: Any) -> None:
+    """Research each question of a file, one a line.
+
+    Run it again to finish what is left. Exits 1 if any question got no report.
+    """
+    from fsr_local.api.batch import read_questions
+
+    questions, failed = read_questions(file, options.settings_from(given)), False
+    with watching() as listener:
+        for outcome in fsr.batch(questions, out, scheduler=scheduler, listener=listener):
+            failed |= bool(outcome.error)
+            if as_json:
+                emit_json(outcome)
+            else:
+                emit(str(outcome.report or f"No report on “{outcome.question}”: {outcome.error}"))
+    if failed:
+        raise SystemExit(1)
 
 
 def _start(
-    workspace: Path | None, write: bool, passwords: tuple[str, ...], as_json: bool, **asked: Any
+    question: str,
+    workspace: Path | None,
+    write: bool,
+    passwords: tuple[str, ...],
+    review: bool,
+    as_json: bool,
+    **given: Any,
 ) -> None:
-    from fsr_local import research
-    from fsr_local.cli.terminal import watching
-    from fsr_local.workspace.files import Settings
-
-    given: dict[str, Any] = {
-        key: list(value) if isinstance(value, tuple) else value
-        for key, value in asked.items()
-        if value is not None
-    }
+    settings = options.settings_from(given, question)
+    if review and not sys.stdin.isatty():
+        raise UsageError("--review needs a terminal. Use `fsr serve`, or edit todos.md and run `fsr resume`.")
     with watching() as listener:
-        result = research.research(
-            Settings(**given), workspace, write=write, passwords=passwords, listener=listener
+        result = fsr.research(
+            settings,
+            workspace,
+            write=write,
+            passwords=passwords,
+            review=_review if review else None,
+            listener=listener,
         )
     _show(result, as_json)
 
 
-def _carry_on(workspace: Path, as_json: bool, **options: Any) -> None:
-    from fsr_local import research
-    from fsr_local.cli.terminal import watching
+def _review(plan: Path) -> None:
+    with paused():
+        while True:
+            emit(
+                f"\n{plan.read_text(encoding='utf-8-sig', errors='replace')}\nThis plan is in {plan}",
+                err=True,
+            )
+            choices = click.Choice(["start", "edit", "stop"])
+            answer = click.prompt("What next?", type=choices, default="start", err=True)
+            if answer == "start":
+                return
+            if answer == "stop":
+                raise CancelledError(f"Stopped. Edit the plan, then run: fsr resume {plan.parent}")
+            click.edit(filename=str(plan))
 
+
+def _carry_on(workspace: Path, offline: bool | None, as_json: bool, **given: Any) -> None:
     with watching() as listener:
-        result = research.resume(workspace, listener=listener, **options)
+        result = fsr.resume(workspace, offline=options.guarded(offline), listener=listener, **given)
     _show(result, as_json)
 
 
 def _show(result: "Result", as_json: bool) -> None:
-    import json
-
-    from fsr_local.cli.terminal import emit
-
     if as_json:
-        emit(json.dumps(vars(result), default=str))
-    elif result.report:
+        emit_json(result)
+        return
+    if result.unread:
+        emit(f"{len(result.unread)} pages could not be read; network.md in the workspace names them.")
+    if result.report:
         checks = result.checks
         emit("\n" + "".join(f"- {takeaway}\n" for takeaway in result.takeaways))
         emit(
             f"{sum(checks.values())} sentences checked: {checks['passed']} passed, "
             f"{checks['rewritten']} rewritten, {checks['replaced']} replaced by a quotation."
         )
-        emit(str(result.report))
+        emit(f"{result.page}\n{result.report}")
     else:
         emit(f"{result.notes} notes from {result.sources} sources. `fsr write` makes the report.")
         emit(str(result.workspace))

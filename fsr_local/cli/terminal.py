@@ -4,6 +4,8 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import is_dataclass
+from typing import Any
 
 import click
 
@@ -11,11 +13,28 @@ from fsr_local.events import Counted, Event, Listener, Notice, Progress
 
 # A document must not be able to move the cursor or retitle the window.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_DISPLAYS: list[Any] = []
 
 
 def emit(text: str, *, err: bool = False) -> None:
     """Print a line that may hold text from a document."""
     click.echo(_CONTROL.sub(" ", text), err=err)
+
+
+def emit_json(record: object) -> None:
+    import json
+
+    emit(json.dumps(record, default=lambda value: vars(value) if is_dataclass(value) else str(value)))
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Give the terminal to a prompt or an editor."""
+    for display in _DISPLAYS:
+        display.stop()
+    yield
+    for display in _DISPLAYS:
+        display.start()
 
 
 @contextmanager
@@ -66,6 +85,7 @@ def _live() -> Iterator[Listener]:
         progress.TimeRemainingColumn(),
         console=console,
         transient=True,
+        redirect_stdout=False,
         refresh_per_second=2,
     )
     tasks: dict[str, progress.TaskID] = {}
@@ -91,5 +111,9 @@ def _live() -> Iterator[Listener]:
                     show(Notice(line))
                 update("", _figures(event))
 
-    with display:
-        yield show
+    _DISPLAYS.append(display)
+    try:
+        with display:
+            yield show
+    finally:
+        _DISPLAYS.remove(display)

@@ -36,18 +36,23 @@ _BYTES_AHEAD = 200_000_000
 class Job(NamedTuple):
     path: str
     size: int
-    stamp: str
+    stamp: str = ""
 
 
-def read_all(jobs: Sequence[Job], read: Reader, passwords: Sequence[str]) -> Generator[tuple[Job, Reading]]:
+ReadAll = Callable[[Sequence[Job], Reader, Sequence[str]], Generator[tuple[Job, Reading], None, None]]
+
+
+def read_all(
+    jobs: Sequence[Job], read: Reader, passwords: Sequence[str]
+) -> Generator[tuple[Job, Reading], None, None]:
     """Each job with its result, as they finish."""
     count = min(os.cpu_count() or 1, len(jobs), 1 + sum(job.size for job in jobs) // _BYTES_PER_PROCESS)
-    workers = [_Worker(read, passwords) for _ in range(count)]
+    workers = [Worker(read, passwords) for _ in range(count)]
     waiting = deque(jobs)
     largest = max((job.size for job in jobs), default=0)
     results: Queue[tuple[Job, Reading] | None] = Queue(min(_FILES_AHEAD, 2 + _BYTES_AHEAD // (largest + 1)))
 
-    def serve(worker: _Worker) -> None:
+    def serve(worker: Worker) -> None:
         try:
             with contextlib.suppress(IndexError):
                 while job := waiting.popleft():
@@ -76,17 +81,17 @@ def read_all(jobs: Sequence[Job], read: Reader, passwords: Sequence[str]) -> Gen
         thread.result()
 
 
-class _Worker:
+class Worker:
     """One reading process, started again whenever it dies."""
 
     def __init__(self, read: Reader, passwords: Sequence[str]) -> None:
         self._settings = (read, tuple(passwords))
         self._process: subprocess.Popen[bytes] | None = None
 
-    def read(self, job: Job) -> Reading:
+    def read(self, job: Job, seconds: float = 0) -> Reading:
         if not self._process:
             self._start()
-        seconds = SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * job.size / 1e6
+        seconds = seconds or SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * job.size / 1e6
         began = time.monotonic()
         if reading := self._ask((job.path, seconds)):
             return reading

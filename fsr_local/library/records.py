@@ -1,28 +1,44 @@
 """What the library hands out."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
+
+_ADDRESS = re.compile(r"(?:https?|zim)://", re.I)
+
+
+def is_address(location: str) -> bool:
+    return bool(_ADDRESS.match(location))
 
 
 @dataclass(frozen=True)
 class Source:
-    """A document as it was read. `hash` is the SHA-256 of `text` in UTF-8."""
+    """A document as it was read. `location` is its path or address, `hash` the SHA-256 of `text` in UTF-8.
 
-    path: Path
+    Only a web page has a `kind`, such as "paper" or "forum", and the day on which it was `fetched`.
+    """
+
+    location: str
     title: str
     author: str
     date: str
     hash: str
     language: str
     text: str
+    kind: str = ""
+    fetched: str = ""
 
 
 @dataclass(frozen=True)
 class Hit:
-    """A passage: `text` is the source's text from `start` to `end`. Scores compare within one search."""
+    """A passage: `text` is the source's text from `start` to `end`. Scores compare within one search.
+
+    It has a `path` if it is from a file, and else a `url`.
+    """
 
     source: int
-    path: Path
+    path: Path | None
+    url: str | None
     title: str
     start: int
     end: int
@@ -34,7 +50,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Skipped:
-    path: Path
+    path: Path | str
     reason: str
 
 
@@ -71,3 +87,12 @@ class Forgotten:
     documents: int
     workspaces: tuple[Path, ...]
     within: Path | None
+
+
+@dataclass(frozen=True)
+class Packed:
+    """What a pack holds. After unpacking, `folders` are where its folders now lie."""
+
+    pages: int
+    models: tuple[str, ...]
+    folders: tuple[Path, ...]

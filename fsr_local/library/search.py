@@ -3,14 +3,14 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fsr_local.library import store
-from fsr_local.library.records import Hit
+from fsr_local.library.records import Hit, is_address
 from fsr_local.text.language import language_of, mostly_ascii
 from fsr_local.text.terms import PAIRED, terms
 
@@ -24,6 +24,7 @@ SHORTLIST = 30
 ENCODER_WEIGHT = 0.6
 # Bounds the time of a search for a whole pasted document.
 _MOST_TERMS = 200
+_FEWEST_SOURCES = 5
 
 
 class _Candidate(NamedTuple):
@@ -33,9 +34,12 @@ class _Candidate(NamedTuple):
 
 
 class Scope:
-    """The sources that some folders hold, each text once, as the temporary table `scope`."""
+    """The sources of some folders and some pages, each text once, as the temporary table `scope`.
 
-    def __init__(self, db: "Database", folders: Sequence[Path]) -> None:
+    `pages` gives each address its kind.
+    """
+
+    def __init__(self, db: "Database", folders: Sequence[Path], pages: Mapping[str, str]) -> None:
         db.conn.executescript(
             "DROP TABLE IF EXISTS temp.scope; CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)"
         )
@@ -49,8 +53,14 @@ class Scope:
                 [os.fsencode(folder)],
             ):
                 chosen.setdefault(digest, (source, language))
+        self.reprints = {url for url, kind in pages.items() if kind == "reprint"}
+        for url in sorted(pages, key=self.reprints.__contains__):
+            finding = "SELECT hash, id, language FROM sources WHERE origin = ?"
+            for digest, source, language in db.execute(finding, [os.fsencode(url)]):
+                chosen.setdefault(digest, (source, language))
         ids = json.dumps(sorted(source for source, _ in chosen.values()))
         db.execute("INSERT INTO scope SELECT value FROM json_each(?)", [ids])
+        self.size = len(chosen)
         counts = Counter(language for _, language in chosen.values())
         self.languages = [language for language, _ in counts.most_common()]
 
@@ -64,9 +74,21 @@ def search(
     wanted = _query_terms(query, language, scope.languages)
     if not wanted or limit < 1:
         return []
-    candidates = _matches(db, wanted, max(limit, SHORTLIST) if fuse else limit)
+    candidates = _matches(db, scope, wanted, max(limit, SHORTLIST) if fuse else limit)
     hits = _fused(db, query, language, candidates) if fuse else [candidate.hit for candidate in candidates]
     return hits[:limit]
+
+
+def pervades(db: "Database", scope: Scope, word: str) -> bool:
+    if scope.size < _FEWEST_SOURCES or not (wanted := _query_terms(word, "en", scope.languages)):
+        return False
+    source = f"rowid >> {store.PASSAGE_BITS}"
+    counting = f"SELECT count(DISTINCT {source}) FROM ranking WHERE ranking MATCH ? AND {source} IN scope"
+    return bool(2 * db.execute(counting, [_any_of(wanted)]).fetchone()[0] > scope.size)
+
+
+def _any_of(wanted: Sequence[str]) -> str:
+    return " OR ".join(f'"{term}"' + "*" * _is_lone(term) for term in wanted)
 
 
 def _query_terms(query: str, language: str, held: Sequence[str]) -> list[str]:
@@ -83,9 +105,8 @@ def _is_lone(term: str) -> bool:
     return len(term) == 1 and bool(PAIRED.match(term))
 
 
-def _matches(db: "Database", wanted: Sequence[str], limit: int) -> list[_Candidate]:
-    """The best passages by BM25. Of those with the same words, the first stands for all."""
-    match = " OR ".join(f'"{term}"' + "*" * _is_lone(term) for term in wanted)
+def _matches(db: "Database", scope: Scope, wanted: Sequence[str], limit: int) -> list[_Candidate]:
+    """The best passages by BM25. Of those with the same words, the first that is no reprint stands for all."""
     found: dict[str, _Candidate] = {}
     depth = 2 * limit
     while True:
@@ -96,12 +117,15 @@ def _matches(db: "Database", wanted: Sequence[str], limit: int) -> list[_Candida
                 WHERE ranking MATCH ? AND rowid >> {store.PASSAGE_BITS} IN scope ORDER BY score DESC LIMIT ?
             ) AS best JOIN passages USING (id) JOIN sources ON sources.id = best.id >> {store.PASSAGE_BITS}
             ORDER BY score DESC, origin, start""",
-            [match, min(depth, 1 << 62)],
+            [_any_of(wanted), min(depth, 1 << 62)],
         ).fetchall()
         for passage, language, source, origin, title, start, text, headings, page, score in rows:
-            path, above = Path(os.fsdecode(origin)), tuple(json.loads(headings))
-            hit = Hit(source, path, title, start, start + len(text), text, above, page, score)
-            found.setdefault(headings + " ".join(text.split()), _Candidate(passage, language, hit))
+            location, above = os.fsdecode(origin), tuple(json.loads(headings))
+            path, url = (None, location) if is_address(location) else (Path(location), None)
+            hit = Hit(source, path, url, title, start, start + len(text), text, above, page, score)
+            words = headings + " ".join(text.split())
+            if words not in found or found[words].hit.url in scope.reprints:
+                found[words] = _Candidate(passage, language, hit)
         if len(found) >= limit or len(rows) < depth:
             return list(found.values())[:limit]
         depth *= 8

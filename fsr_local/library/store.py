@@ -1,12 +1,14 @@
 """The library's SQLite file: its tables, and the writes that keep them in step."""
 
 import contextlib
+import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from fsr_local import paths
 from fsr_local.errors import LibraryError
 
 if TYPE_CHECKING:
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 
 FILE_NAME = "library.db"
 FORMAT = 1
+# Raise this when passages or terms are made differently: files are then read again.
+RECIPE = 5
+_RULES = "folders.json"
 # A passage's id is its source's id followed by its number, so search can tell sources apart without a join.
 PASSAGE_BITS = 24
 _WAIT_SECONDS = 300
@@ -69,17 +74,22 @@ class Reading(NamedTuple):
     gaps: str = ""  # The parts that gave no text.
     lasting: bool = True  # Whether the same file would give the same again.
 
+    @property
+    def text(self) -> str:
+        return "".join(gap + text for _, gap, text, *_ in self.passages) + self.tail
 
-def connect(file: Path) -> "Database":
+
+def connect(file: Path, schema: str = _SCHEMA, newest: int = FORMAT) -> "Database":
     from sqlite_utils import Database
 
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not file.exists():
         file.touch(0o600)  # SQLite gives its side files the same mode.
-    db = Database(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None), execute_plugins=False)
+    connection = sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db = Database(connection, execute_plugins=False)
     with contextlib.ExitStack() as on_failure:
         on_failure.callback(db.close)
-        if _format(db) > FORMAT:
+        if _format(db) > newest:
             raise LibraryError(
                 f"{file} was made by a newer fsr. Upgrade fsr-local, or set FSR_HOME elsewhere."
             )
@@ -89,12 +99,32 @@ def connect(file: Path) -> "Database":
             # SQLite does not wait for its turn when it switches to WAL.
             with FileLock(file.with_suffix(".lock"), mode=0o600):
                 if not _format(db):
-                    db.conn.executescript(_SCHEMA)
+                    db.conn.executescript(schema)
         db.conn.executescript(
             "PRAGMA foreign_keys = 1; PRAGMA secure_delete = 1; PRAGMA synchronous = NORMAL"
         )
         on_failure.pop_all()
     return db
+
+
+def copy_rules(db: "Database", home: Path) -> None:
+    """Keep each folder's exclusions outside the index too: an index built again must leave out the same."""
+    rules = json.dumps(
+        {os.fsdecode(path): exclude for path, exclude in db.execute("SELECT path, exclude FROM folders")}
+    )
+    file = home / _RULES
+    if not file.exists() or file.read_bytes() != rules.encode():
+        with paths.replacing(file) as draft:
+            draft.write_bytes(rules.encode())
+
+
+def start_over(file: Path) -> None:
+    """Replace a damaged index by one that knows the folders, and nothing of what is in them."""
+    for suffix in ("-wal", "-shm", ""):
+        file.with_name(file.name + suffix).unlink(missing_ok=True)
+    with contextlib.closing(connect(file)) as db, contextlib.suppress(FileNotFoundError):
+        for path, exclude in json.loads(file.with_name(_RULES).read_bytes()).items():
+            db.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, ?)", [os.fsencode(path), exclude])
 
 
 def _format(db: "Database") -> int:
@@ -162,7 +192,8 @@ def drop(db: "Database", source: int) -> None:
 
 def scrub(db: "Database") -> None:
     """Rewrite the file, so that no trace of dropped sources stays in the index, free pages or the log."""
-    db.execute("INSERT INTO ranking (ranking) VALUES ('optimize')")
+    if db["ranking"].exists():
+        db.execute("INSERT INTO ranking (ranking) VALUES ('optimize')")
     db.vacuum()
     if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise LibraryError("Another program holds the library open. The last traces go when it is closed.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from fsr_local.errors import UsageError
 from fsr_local.events import Counted, Listener, Notice
 from fsr_local.library import readers, store
-from fsr_local.library.pool import Job, read_all
+from fsr_local.library.pool import Job, ReadAll, read_all
 from fsr_local.library.records import Indexed, Skipped
 from fsr_local.library.store import Reading
 from fsr_local.library.walk import Walk, is_workspace
@@ -19,8 +19,6 @@ from fsr_local.library.walk import Walk, is_workspace
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-# Raise this when passages or terms are made differently: files are then read again.
-_RECIPE = 5
 # A batch bounds memory, the work that an interruption loses, and how long other runs wait to write.
 _BATCH_PASSAGES = 5000
 _BATCH_SECONDS = 5
@@ -34,6 +32,7 @@ def update(
     passwords: Sequence[str],
     retry: bool,
     listener: Listener,
+    reading_all: ReadAll | None,
 ) -> Indexed:
     _check(folder)
     key = os.fsencode(folder)
@@ -44,6 +43,7 @@ def update(
         "INSERT INTO folders VALUES (NULL, ?1, ?2) ON CONFLICT (path) DO UPDATE SET exclude = ?2",
         [key, json.dumps(exclude)],
     )
+    store.copy_rules(db, home)
     known = {
         os.fsdecode(origin): rest
         for origin, *rest in db.execute(
@@ -57,7 +57,7 @@ def update(
     jobs, joining, skipped, partial = [], [], [], []
     unchanged = read = 0
     for path, status in walk:
-        stamp = f"{readers.VERSION}/{_RECIPE} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        stamp = f"{readers.VERSION}/{store.RECIPE} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         source, old_stamp, problem, gaps, present = known.pop(path, (0, "", "", "", 0))
         if stamp != old_stamp or ((problem or gaps) and (retry or passwords)):
             jobs.append(Job(path, status.st_size, stamp))
@@ -86,7 +86,7 @@ def update(
             for path, (source, _, problem, _, present) in known.items()
             if present is not None
         )
-    with contextlib.closing(read_all(jobs, readers.read, passwords)) as results:
+    with contextlib.closing((reading_all or read_all)(jobs, readers.read, passwords)) as results:
         for batch in _batches(results, jobs, f"Reading {folder.name}", listener):
             with store.writing(db):
                 for job, reading in batch:

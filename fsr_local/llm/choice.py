@@ -21,6 +21,10 @@ _FOR_CAPABLE = ("qwen3-4b", "granite-3b", "qwen3-1.7b", "smollm2-1.7b")
 _FOR_WEAK = ("smollm2-1.7b", "qwen3-1.7b")
 
 
+class AbsentError(ModelError):
+    """A model is not on disk, and may not be downloaded."""
+
+
 @dataclass(frozen=True)
 class Chosen:
     """A GGUF file on disk. `languages` are those that it writes, or None when that is unknown."""
@@ -56,7 +60,7 @@ def obtain_encoders(language: str, *, offline: bool, listener: Listener) -> None
 
 def _require(model: Model, offline: bool, listener: Listener) -> None:
     if offline and not model.on_disk:
-        raise ModelError(
+        raise AbsentError(
             f"{model.name} is not on disk and this run is offline. "
             f"Run `fsr models pull {model.name}` with a connection."
         )

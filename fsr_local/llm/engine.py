@@ -9,6 +9,11 @@ LARGE_MODEL = 3_000_000_000
 """From this many parameters on, a model gets a larger context and larger budgets."""
 
 
+def context_for(parameters: int) -> int:
+    """Episodes are short, and a cache costs up to 0.2 GB per 1,000 tokens whatever a model declares."""
+    return 4096 if parameters >= LARGE_MODEL else 2560
+
+
 @dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
@@ -40,9 +45,11 @@ class Engine(Protocol):
     context: int
     """Tokens that a prompt and its reply may take together."""
     parameters: int
+    width: int
+    """How many requests it can serve at once."""
 
     def count(self, text: str) -> int:
         """The length of the text in tokens."""
 
-    def complete(self, request: Request) -> dict[str, Any]:
-        """The model's reply, which always fits the request's schema."""
+    def complete(self, request: Request) -> dict[str, Any] | None:
+        """The model's reply, which always fits the request's schema. None if it gave no such reply."""

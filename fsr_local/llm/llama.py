@@ -10,21 +10,19 @@ import llama_cpp
 
 from fsr_local.errors import ModelError
 from fsr_local.llm.decoding import decode
-from fsr_local.llm.engine import LARGE_MODEL, Message, Request, Usage
+from fsr_local.llm.engine import Message, Request, Usage, context_for
 from fsr_local.llm.preambles import Preambles
 from fsr_local.llm.vocabulary import Vocabulary
 from fsr_local.llm.weights import Weights, load_model
 
-# Episodes are short, and a cache costs up to 0.2 GB per 1,000 tokens whatever a model declares.
-_SMALL_CONTEXT, _LARGE_CONTEXT = 2560, 4096
-
 
 class LlamaEngine:
+    width = 1
+
     def __init__(self, path: Path) -> None:
         self._model = load_model(path)
         self.parameters = llama_cpp.llama_model_n_params(self._model)
-        wanted = _LARGE_CONTEXT if self.parameters >= LARGE_MODEL else _SMALL_CONTEXT
-        self.context = min(wanted, llama_cpp.llama_model_n_ctx_train(self._model))
+        self.context = min(context_for(self.parameters), llama_cpp.llama_model_n_ctx_train(self._model))
         if self.context < 2048:
             llama_cpp.llama_model_free(self._model)
             raise ModelError(f"{path.name} reads only {self.context} tokens at once. Use a chat model.")

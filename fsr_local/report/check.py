@@ -69,7 +69,7 @@ def can_judge(language: str) -> bool:
 class Checker:
     def __init__(self, entailer: Entailer | None, language: str) -> None:
         self._entailer = entailer if language == "en" else None
-        self._language = language
+        self.language = language
 
     def check(
         self, sentence: str, evidence: Sequence[str], *, context: str = "", conclusion: bool = False
@@ -85,8 +85,8 @@ class Checker:
         whole = re.fullmatch(r'"(.+)"[.。]?', text)
         if whole and _stands_in(whole[1], source):
             return Verdict(True, "", 1.0)
-        if not can_judge(self._language):
-            return Verdict(False, f"only an exact quotation can be checked in {self._language}", 0.0)
+        if not can_judge(self.language):
+            return Verdict(False, f"only an exact quotation can be checked in {self.language}", 0.0)
         bare = tidy(text).strip(_EDGE)
         if any(bare == tidy(piece).strip(_EDGE) for piece in evidence) and _stands_in(text, source):
             return Verdict(True, "", 1.0)
@@ -94,7 +94,7 @@ class Checker:
             return Verdict(False, "it is too long to be one sentence", 0.0)
 
         pieces = [piece[:_LONGEST_EVIDENCE] for piece in evidence]
-        pair = Alignment(*(read(texts, self._language) for texts in ([text], pieces, [context])))
+        pair = Alignment(*(read(texts, self.language) for texts in ([text], pieces, [context])))
         if not pair.origin:
             return Verdict(False, "it shares no words with the source", 0.0)
         rules = _FACT_RULES if conclusion else _FACT_RULES + _RESTATEMENT_RULES
@@ -114,7 +114,7 @@ class Checker:
         claim = entailment.claim(text)
         if not fault and any(_stands_in(claim, entailment.claim(piece)) for piece in evidence):
             return Verdict(True, "", 1.0)
-        premise, overlap = entailment.closest(text, evidence, self._language)
+        premise, overlap = entailment.closest(text, evidence, self.language)
         if self._entailer is None:
             odds = _UNDECIDED
             fault = fault or next(drift.substitutions(pair), "")
@@ -130,7 +130,7 @@ class Checker:
         allowed = min(_CONCLUSION_NEW_WORDS, len(pair.origin) + len(pair.borrowed))
         if len(new) > allowed or (self._entailer is None and _may_name(pair, new)):
             fault = fault or _unbacked(pair, new)
-        premise, overlap = entailment.closest(text, evidence, self._language)
+        premise, overlap = entailment.closest(text, evidence, self.language)
         if (
             not fault
             and self._entailer

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from fsr_local.errors import WorkspaceError
 from fsr_local.report.check import Checker, Verdict
+from fsr_local.text.statements import detached
 from fsr_local.workspace.evidence import Evidence, Span, span_at
 from fsr_local.workspace.files import CLAIMS, Workspace
 from fsr_local.workspace.sources import Archive
@@ -33,24 +34,43 @@ class Claim:
 
 def quotation(evidence: Evidence) -> str:
     """The evidence in its own words, after its subject where they need it."""
-    return _label(evidence) * evidence.needs_subject + f"“{evidence.text}”"
+    return _label(evidence.subject) * evidence.needs_subject + f"“{detached(evidence.text)}”"
 
 
 def with_subject(text: str, evidence: Evidence) -> str:
     """A restatement of the evidence, after its subject if it too leaves that unsaid."""
-    return _label(evidence) * (evidence.needs_subject and replace(evidence, text=text).needs_subject) + text
+    unsaid = evidence.needs_subject and replace(evidence, text=text).needs_subject
+    return _label(evidence.subject) * unsaid + text
 
 
-def _label(evidence: Evidence) -> str:
-    return evidence.subject.rstrip(".") + (" " if evidence.subject.endswith("?") else ": ")
+def alone(claim: Claim) -> Claim:
+    """The claim as it must read with no sentence before it to name its subject."""
+    first = claim.evidence[0]
+    if claim.kind == "conclusion":
+        return claim
+    text = (
+        quotation(first) if claim.kind == "quotation" else with_subject(unlabelled(claim.text, first), first)
+    )
+    return replace(claim, text=text)
+
+
+def unlabelled(text: str, evidence: Evidence) -> str:
+    """The text without the subject or heading that stands before it."""
+    for label in filter(None, [evidence.subject, *evidence.spans[0].place.headings]):
+        if text.startswith(opening := _label(label.rstrip(":：")[:160])):
+            return text.removeprefix(opening)
+    return text
+
+
+def _label(subject: str) -> str:
+    return subject.rstrip(".") + (" " if subject.endswith("?") else ": ")
 
 
 def judge(
     checker: Checker, text: str, evidence: tuple[Evidence, ...], *, conclusion: bool = False
 ) -> Verdict:
-    for item in evidence[:1]:
-        text = text.removeprefix(_label(item)) if item.subject else text
-    if any(text == f"“{item.text}”" for item in evidence):
+    text = unlabelled(text, evidence[0]) if evidence else text
+    if any(text in (f"“{item.text}”", f"“{detached(item.text)}”") for item in evidence):
         return Verdict(True, "", 1.0)
     context = "\n".join(dict.fromkeys(item.context for item in evidence))
     return checker.check(text, [item.text for item in evidence], context=context, conclusion=conclusion)

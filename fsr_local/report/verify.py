@@ -5,50 +5,63 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fsr_local.report.check import Checker
-from fsr_local.report.claims import Claim, judge
-from fsr_local.report.labels import LABELS
-from fsr_local.text.markdown import escape, unescape
+from fsr_local.report.claims import Claim, Kind, judge
+from fsr_local.report.layout import MARK
+from fsr_local.report.lines import lines_of
+from fsr_local.text.markdown import escape, plain, unescape
 from fsr_local.text.sentences import one_line, sentences
 from fsr_local.text.terms import terms
 from fsr_local.workspace.evidence import Evidence, evidence_in
-from fsr_local.workspace.files import SOURCES
 from fsr_local.workspace.sources import Archive, Copy
 
-_MARK = r"(?<!\\)\[\d{1,6}(?:, ?\d{1,6})*\]"
-_MARKS = re.compile(rf"\s*((?:{_MARK}\s*)+)")
-_REFERENCE = re.compile(rf"^\[(\d{{1,6}})\] .*(?<!\\)\]\(({SOURCES}/[^)\s]+)\)\)\s*$")
-_TABLE_RULE = re.compile(r"[-:| ]+")
-_OPEN = {labels.open_questions for labels in LABELS.values()}
-_NOT_FOUND = {labels.not_found for labels in LABELS.values()}
+_MARKS = re.compile(rf"\s*((?:{MARK}\s*){{1,50}})")
 _TRIED = 3
 
 
 @dataclass(frozen=True)
 class Finding:
-    """What the check made of one sentence. `problem` is empty if it holds."""
+    """What the check made of one sentence of report.md. `problem` is empty if it holds."""
 
     line: int
     sentence: str
     problem: str
 
 
+@dataclass(frozen=True)
+class Judged:
+    """A sentence, in Markdown, with the numbers that it cites and the evidence that bears it out."""
+
+    text: str
+    marks: list[int]
+    problem: str
+    evidence: tuple[Evidence, ...] = ()
+    kind: Kind = "finding"
+
+
 class Verifier:
-    def __init__(self, archive: Archive, claims: list[Claim], checker: Checker, language: str) -> None:
-        self._archive, self._checker, self._language = archive, checker, language
-        self._claims = claims
+    """Without `again`, a sentence that passed when it was written is not put through the check once more."""
+
+    def __init__(
+        self, report: str, claims: list[Claim], archive: Archive, checker: Checker, *, again: bool
+    ) -> None:
+        self.archive, self.claims, self.lines = archive, claims, lines_of(report)
+        self._checker, self._language, self._again = checker, checker.language, again
+        self._references = {line.mark: line.path for line in self.lines if line.kind == "reference"}
         self._recorded: dict[str, list[Claim]] = {}
-        for claim in claims:
+        for claim in self.claims:
             self._recorded.setdefault(escape(claim.text), []).append(claim)
         self._statements: dict[str, list[tuple[set[str], Evidence]]] = {}
 
-    def verify(self, report: str) -> list[Finding]:
-        lines = report.split("\n")
-        references = {found[1]: found[2] for line in lines if (found := _REFERENCE.match(line))}
-        findings = []
-        for number, prose in _prose(lines):
-            for text, marks in self._sentences(prose):
-                findings.append(Finding(number, unescape(text), self._problem(text, marks, references)))
-        return findings
+    def verify(self) -> list[Finding]:
+        return [
+            Finding(line.number, unescape(judged.text), judged.problem)
+            for line in self.lines
+            for prose in line.claiming
+            for judged in self.judge(prose)
+        ]
+
+    def judge(self, prose: str) -> list[Judged]:
+        return [self._judged(text, list(map(int, marks))) for text, marks in self._sentences(prose)]
 
     def _sentences(self, prose: str) -> Iterator[tuple[str, list[str]]]:
         """Each sentence with the numbers that it cites. A recorded claim stays whole, however it reads."""
@@ -65,31 +78,34 @@ class Verifier:
 
     def _split(self, prose: str) -> Iterator[tuple[str, list[str]]]:
         # Marks that follow a full stop belong to the sentence before it.
-        inside = re.sub(rf"([.!?。！？][\"”)]*)\s*((?:{_MARK}\s*)+)", r" \2\1 ", prose)
+        inside = re.sub(rf"([.!?。！？][\"”)]*)\s*((?:{MARK}\s*){{1,50}})", r" \2\1 ", prose)
         for sentence in sentences(inside, self._language):
-            if re.search(r"\w", text := one_line(re.sub(rf"\s*(?:{_MARK}\s*)+(?=\W)|{_MARK}", "", sentence))):
-                yield text, re.findall(r"\d+", "".join(re.findall(_MARK, sentence)))
+            if re.search(
+                r"\w", text := one_line(re.sub(rf"\s*(?:{MARK}\s*){{1,50}}(?=\W)|{MARK}", "", sentence))
+            ):
+                yield text, re.findall(r"\d+", "".join(re.findall(MARK, sentence)))
 
-    def _problem(self, text: str, marks: list[str], references: dict[str, str]) -> str:
-        if not marks:
-            return "it cites no source"
+    def _judged(self, text: str, marks: list[int]) -> Judged:
         cited: dict[str, Copy] = {}
         for mark in marks:
-            if mark not in references:
-                return f"[{mark}] is not among the references"
-            if (path := references[mark]) not in self._archive.copies:
-                return f"{path} is missing or was changed"
-            cited[path] = self._archive.copies[path]
-        plain = unescape(text)
+            if not (path := self._references.get(mark)):
+                return Judged(text, marks, f"[{mark}] is not among the references")
+            if path not in self.archive.copies:
+                return Judged(text, marks, f"{path} is missing or was changed")
+            cited[path] = self.archive.copies[path]
+        if not cited:
+            return Judged(text, marks, "it cites no source")
         problem = ""
-        for evidence, conclusion in self._grounds(text, list(cited.values())):
-            verdict = judge(self._checker, plain, evidence, conclusion=conclusion)
+        for evidence, kind, recorded in self._grounds(text, list(cited.values())):
+            if recorded and not self._again:
+                return Judged(text, marks, "", evidence, kind)
+            verdict = judge(self._checker, plain(text), evidence, conclusion=kind == "conclusion")
             if verdict.ok:
-                return ""
+                return Judged(text, marks, "", evidence, kind)
             problem = problem or verdict.reason
-        return problem or "the cited source says nothing like it"
+        return Judged(text, marks, problem or "the cited source says nothing like it")
 
-    def _grounds(self, text: str, cited: list[Copy]) -> Iterator[tuple[tuple[Evidence, ...], bool]]:
+    def _grounds(self, text: str, cited: list[Copy]) -> Iterator[tuple[tuple[Evidence, ...], Kind, bool]]:
         """What the sentence might rest on: the evidence on record, then the likeliest in what it cites."""
         said = set(terms(text, self._language))
         hashes = {copy.source.hash for copy in cited}
@@ -98,16 +114,17 @@ class Verifier:
             old = set(terms(claim.text, self._language))
             return len(said & old) / (len(said | old) or 1)
 
-        recorded = self._recorded.get(text) or sorted(self._claims, key=likeness)[-1:]
-        for claim in recorded:
+        recorded = text in self._recorded
+        for claim in self._recorded.get(text) or sorted(self.claims, key=likeness)[-1:]:
             evidence = tuple(e for e in claim.evidence if hashes & {span.source.hash for span in e.spans})
             known = {span.source.hash for item in evidence for span in item.spans}
-            if known >= hashes and (text in self._recorded or likeness(claim) >= 0.5):
-                yield evidence, claim.kind == "conclusion"
+            if known >= hashes and (recorded or likeness(claim) >= 0.5):
+                kind = claim.kind if recorded or claim.kind == "conclusion" else "finding"
+                yield evidence, kind, recorded and len(evidence) == len(claim.evidence)
         closest = [self._closest(copy, said) for copy in cited]
         if all(closest):
-            yield from ((together, False) for together in zip(*closest, strict=False))
-            yield tuple(item for best in closest for item in best[:2]), False
+            yield from ((together, "finding", False) for together in zip(*closest, strict=False))
+            yield tuple(item for best in closest for item in best[:2]), "finding", False
 
     def _closest(self, copy: Copy, said: set[str]) -> list[Evidence]:
         source = copy.source
@@ -116,23 +133,3 @@ class Verifier:
             self._statements[copy.path] = [(set(terms(item.text, source.language)), item) for item in every]
         ranked = sorted(self._statements[copy.path], key=lambda pair: (-len(said & pair[0]), len(pair[0])))
         return [item for its_terms, item in ranked[:_TRIED] if len(said & its_terms) >= min(2, len(said))]
-
-
-def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Each paragraph, list item and table cell that makes claims, with the number of its first line."""
-    start, heading = 0, ""
-    parts: list[str] = []
-    for number, (line, following) in enumerate(zip([*lines, ""], [*lines[1:], "", ""], strict=True), 1):
-        line = line.strip()
-        item = re.match(r"(?:[-*+]|\d+\.) +", line)
-        apart = not line or line[0] in "#|" or _REFERENCE.match(line) or line in _NOT_FOUND
-        if parts and (apart or item):
-            yield start, " ".join(parts)
-            parts = []
-        if line.startswith("#"):
-            heading = line.lstrip("# ")
-        elif line.startswith("|") and not any(_TABLE_RULE.fullmatch(row) for row in (line, following)):
-            yield from ((number, cell) for cell in re.split(r"(?<!\\)\|", line)[2:])
-        elif not apart and not (item and heading in _OPEN):
-            start = start if parts else number
-            parts.append(line[item.end() if item else 0 :])

@@ -18,6 +18,16 @@ def unescape(markdown: str) -> str:
     return _ESCAPED.sub(r"\1", markdown)
 
 
+def plain(markdown: str) -> str:
+    """The words of one paragraph, without the emphasis or links that a person may have given them."""
+    if not re.search(r"[*_`\[]", _ESCAPED.sub("", markdown)):
+        return unescape(markdown)
+    from markdown_it import MarkdownIt
+
+    (inline,) = MarkdownIt("js-default").parseInline(markdown)
+    return "".join(token.content for token in inline.children or ())
+
+
 def front_matter(fields: Mapping[str, str]) -> str:
     """A YAML header. JSON's strings are YAML's too, so any value is safe."""
     lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items() if value)

@@ -27,13 +27,12 @@ _DECORATION = re.compile(
 _LOOSE = re.compile(r"\s+(?=[,.;:!?](?:\s|$)|n't\b|'s\b)")
 # Openings that lean on the sentence before.
 _LEANING = re.compile(
-    r"""\W*(?:(?:However|Also|Thus|Moreover|Furthermore|Additionally|Finally|Therefore|In\ addition|Note\ that
-    |For\ (?:example|instance)|As\ a\ result|And|But|So|Yet|Instead|Similarly|Then|Hence|Consequently),?\ )?
+    r"""\W*(?:(?:Also|Thus|So|Yet|Instead|Then|Hence),?\ )?
     (?:(?:(?:In|For|With|By|To\ \w+|Because\ of|Despite
        |(?:All|Some|Many|Most|One|Each|Both)\ of|If|When|While)\ )?
-       (?:this|these|those|such|they|them|their|its|he|she|his|her)\b
+       (?:this|these|those|such|they|them|their|its|he|she|his|her|it(?=,))\b
        (?!\ (?:paper|work|study|article|survey)\b)
-      |it\b(?!\ (?:is|'s)\ (?:\w+\ ){1,2}(?:to|that)\b)|that\ (?:is|means|way)
+      |it\b(?!\ (?:is|'s)\ (?:\w+\ ){1,2}(?:to|that)\b)|that\ (?:is|means|way|can|code)|in\ turn\b
       |the\ (?:latter|former|same|other)\b
       |(?:other|another|both|otherwise|here)\b
       |(?:он|она|оно|они|это|этот|эта|эти|его|её|их)\b|[这它他她其该])""",
@@ -50,6 +49,13 @@ _UNNAMED = re.compile(
     r"(?:(?:[\w ]{3,20}: |[^,.]{3,70}, )?[Tt]he|Another) (?:most )?"
     r"(?!(?:\w+ly|more|less|study|authors|researchers|law)\b)[a-z]+ "
     r"(?:[a-z]+ed|[a-z]+[^s]s|is|are|was|were|should|can|may|will|has)\b(?! (?:of|in|for|that|is|are)\b)"
+)
+# Ties a sentence to the one before it in its source, which in a report is another.
+_CONNECTIVE = re.compile(
+    r"(?:However|Also|Thus|Hence|Moreover|Furthermore|Additionally|Finally|Therefore|Consequently|Similarly|So"
+    r"|Nevertheless|Nonetheless|Besides|Conversely|Indeed|Alternatively|(?:First|Second|Third)(?:ly)?|Now"
+    r"|In (?:addition|contrast|conclusion|particular|fact|essence|other words|summary)|On the (?:other hand|contrary)"
+    r"|For (?:example|instance)|As a result), |(?:And|But) |(?:Please n|N)ote that "
 )
 _BULLET = re.compile(r"(?:([:.;,])|(?<=\S))[ ]*\n\s*(?:[-*+•]|\d{1,3}[.)])[ ]+")
 _FENCED = re.compile(r"^```.*\n((?s:.*?))\s*(?:^```|\Z)", re.M)
@@ -77,9 +83,18 @@ def tidy(text: str, block: Block) -> str:
     return _LOOSE.sub("", words)
 
 
+def detached(sentence: str) -> str:
+    """The sentence without an opening such as "However,"."""
+    found = _CONNECTIVE.match(sentence)
+    rest = sentence[found.end() :] if found else sentence
+    # A name from code keeps its case.
+    plain = re.match(r"[a-z'-]+[ ,]", rest) and not re.search("[`_=]", rest)
+    return rest[0].upper() + rest[1:] if found and plain else rest
+
+
 def leans(sentence: str) -> bool:
     """Whether the sentence opens by pointing back at another."""
-    return bool(_LEANING.match(sentence))
+    return bool(_LEANING.match(detached(sentence)))
 
 
 def points(sentence: str) -> bool:

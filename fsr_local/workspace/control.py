@@ -13,7 +13,7 @@ _STATUSES: dict[str, Status] = {"in-progress": "IN-PROGRESS", "complete": "COMPL
 _ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s+(?:\[(pending|in-progress|complete|x| ?)\]\s*)?(\S.*)", re.I)
 _ORIGIN = re.compile(r"\s\((private|web)\)$")
 _DETAIL = re.compile(r"(Key question|Notes):\s*(.*)", re.I)
-_ROUND = re.compile(r"^## Round (\d+)", re.M)
+_ROUND = re.compile(r"^## Round (\d{1,6})\b", re.M)
 
 
 @dataclass
@@ -65,8 +65,12 @@ def _rewrite(workspace: Workspace, path: str, title: str, lines: list[str]) -> N
 
 
 def read_todos(workspace: Workspace) -> list[Todo]:
+    return parse_todos(workspace.read(TODOS))
+
+
+def parse_todos(text: str) -> list[Todo]:
     todos = []
-    for item in _items(workspace.read(TODOS))[1]:
+    for item in _items(text)[1]:
         # A line that a person added may hold anything, so it counts as private.
         origin: Origin = "web" if item.text.endswith(" (web)") else "private"
         question = unescape(_ORIGIN.sub("", item.text).strip())
@@ -80,6 +84,16 @@ def write_todos(workspace: Workspace, todos: list[Todo]) -> None:
         lines += [f"{'  ' * todo.nested}- [{todo.status}] {escape(todo.question)} ({todo.origin})"]
         lines += todo.remarks
     _rewrite(workspace, TODOS, "Todos", lines)
+
+
+def topic_of(workspace: Workspace, todo: Todo) -> str:
+    """The question that a todo's topic began with."""
+    topic = todo.question
+    for other in read_todos(workspace):
+        topic = topic if other.nested else other.question
+        if (other.question, other.origin) == (todo.question, todo.origin):
+            return topic
+    return todo.question
 
 
 def read_outline(workspace: Workspace) -> list[Section]:
@@ -113,3 +127,9 @@ def log(workspace: Workspace, heading: str, lines: list[str]) -> None:
 def rounds_done(workspace: Workspace) -> int:
     """A round is logged when it ends."""
     return max(map(int, _ROUND.findall(workspace.read(LOGS))), default=0)
+
+
+def is_deepened(workspace: Workspace) -> bool:
+    """Whether a round has ended since the report was last finished."""
+    _, finished, since = workspace.read(LOGS).rpartition("\n## Report\n")
+    return bool(finished and _ROUND.search(since))

@@ -8,12 +8,20 @@ from functools import lru_cache
 from fsr_local.library import Source
 from fsr_local.text.blocks import Block, blocks
 from fsr_local.text.sentences import sentences
-from fsr_local.text.statements import Statement, points, statements, tidy
+from fsr_local.text.statements import Statement, points, statements, tidy, unnamed
 from fsr_local.text.terms import terms
 
 # How far back the sentence before a statement, or the lead of its list, is looked for.
 _BEFORE = 600
+_NEAR = 3000
 _IDENTIFIER = re.compile(r"^\S*(?:\w[._]\w|[a-z][A-Z])\S*$|^[a-z]\w*$")
+_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+){2,}|\d[\d.]*[A-Z]?[.)])\s+")
+# Headings that any document might have. They say nothing of what stands under them.
+_STOCK = re.compile(
+    r"overview|introduction|summary|background|description|synopsis|notes?|details|examples?|usage|abstract"
+    r"|conclusions?|discussion|results|methods|general|miscellaneous|frequently asked questions|faq|options",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -35,9 +43,11 @@ class Evidence:
 
     @property
     def subject(self) -> str:
-        """What the words are about: the lead of their list, or else their heading."""
+        """What the words are about: the lead of their list, or else their nearest heading that tells."""
         place = self.spans[0].place
-        return (place.lead or (place.headings[-1] if place.headings else "")).rstrip(":：")[:160]
+        headings = (_NUMBERING.sub("", heading) for heading in reversed(place.headings))
+        heading = next((heading for heading in headings if not _STOCK.fullmatch(heading)), "")
+        return (place.lead or heading).rstrip(":：")[:160]
 
     @property
     def needs_subject(self) -> bool:
@@ -46,9 +56,16 @@ class Evidence:
         if _IDENTIFIER.search(self.subject):
             return self.subject.rpartition(".")[2].lower() not in self.text.lower()
         named = set(terms(self.subject, span.source.language))
-        missing = named - set(terms(self.text, span.source.language))
-        dependent = span.place.lead or span.place.kind != "paragraph" or re.search(r"\d\.\d", self.subject)
-        return 2 * len(missing) > len(named) and bool(dependent or points(self.text) or len(self.text) < 70)
+        said = set(terms(self.text, span.source.language))
+        if 2 * len(named - said) <= len(named):
+            return False
+        if span.place.lead or span.place.kind in ("row", "code") or re.search(r"\d\.\d", self.subject):
+            return True
+        # Words that share a term with any heading above them name their own subject.
+        placed = said & set(terms(" ".join([span.source.title, *span.place.headings]), span.source.language))
+        return unnamed(self.text) or (
+            not placed and (span.place.kind == "item" or points(self.text) or len(self.text) < 70)
+        )
 
     @property
     def context(self) -> str:
@@ -57,6 +74,12 @@ class Evidence:
         earlier = source.text[max(0, place.start - _BEFORE) : place.start].rpartition("\n\n")[2]
         parts = [source.title, *place.headings, place.lead, *sentences(earlier, source.language)[-1:]]
         return "\n".join(dict.fromkeys(filter(None, parts)))
+
+    def stands_with(self, other: "Evidence") -> bool:
+        """Whether both stand close together in one source, under one subject."""
+        mine, theirs = self.spans[0], other.spans[0]
+        near = abs(mine.place.start - theirs.place.start) < _NEAR
+        return near and (mine.source.hash, self.subject) == (theirs.source.hash, other.subject)
 
     def overlaps(self, other: "Evidence") -> bool:
         return any(

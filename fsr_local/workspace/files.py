@@ -1,39 +1,27 @@
 """The folder of one piece of research."""
 
 import json
-import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from fsr_local import paths
 from fsr_local.errors import UsageError, WorkspaceError
+from fsr_local.settings import Settings
 
-FORMAT = 1
+# A workspace in format 1 is one in format 2 that has no web source or setting.
+FORMAT = 2
 Origin = Literal["private", "web"]
 
 INDEX, TODOS, LOGS = "index.md", "todos.md", "logs.md"
 OUTLINE, REPORT, CLAIMS = "outline.md", "report.md", "claims.jsonl"
+PAGE, NETWORK = "report.html", "network.md"
 SOURCES, KNOWLEDGE = "sources", "knowledge_base"
 _VERSION, _SETTINGS, _TRACE = ".fsr/format", ".fsr/settings.json", ".fsr/trace.jsonl"
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What was asked for. It is kept in the workspace, so a later run carries on in the same way."""
-
-    question: str
-    docs: list[str] = field(default_factory=list)
-    exclude: list[str] = field(default_factory=list)
-    words: int = 1500
-    rounds: int = 3
-    language: str = ""
-    asked_in: str = ""
-    """The question's language, and so the search's. `language` is the report's."""
-    model: str = ""
-    offline: bool = False
 
 
 class Workspace:
@@ -48,11 +36,20 @@ class Workspace:
         version = workspace.read(_VERSION).strip() if root.is_dir() else ""
         if not version:
             raise UsageError(f"{root} is not a workspace. Give the folder that `fsr research` made.")
-        if version != str(FORMAT):
+        if not version.isdecimal():
+            raise WorkspaceError(f"{root / _VERSION} is damaged. Write the line {FORMAT} into it.")
+        if version not in map(str, range(1, FORMAT + 1)):
             raise WorkspaceError(
                 f"{root} has format {version[:20]}, which is newer than this fsr. Upgrade fsr."
             )
         return workspace
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """The one of that name under FSR_HOME, whether or not it exists."""
+        if not re.fullmatch(r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,80}", name):
+            raise UsageError("There is no such research.")
+        return cls(paths.workspaces() / name)
 
     @classmethod
     def claim(cls, root: Path, question: str) -> Self:
@@ -67,14 +64,20 @@ class Workspace:
         return cls(root)
 
     @property
+    def is_started(self) -> bool:
+        return self.exists(_VERSION)
+
+    @property
     def settings(self) -> Settings:
         try:
-            return Settings(**json.loads(self.read(_SETTINGS)))
-        except (ValueError, TypeError) as error:
+            return Settings(**json.loads(self.read(_SETTINGS))).checked()
+        except (ValueError, TypeError, UsageError) as error:
             raise WorkspaceError(f"{self.root / _SETTINGS} is damaged. Mend it, or start again.") from error
 
     def configure(self, settings: Settings) -> None:
-        self.write(_SETTINGS, json.dumps(asdict(settings), ensure_ascii=False, indent=2) + "\n")
+        self.write(
+            _SETTINGS, json.dumps(asdict(settings.without_secrets()), ensure_ascii=False, indent=2) + "\n"
+        )
         self.write(_VERSION, f"{FORMAT}\n")
         if not self.exists(".gitignore"):
             self.write(".gitignore", "# This folder holds copies of private documents.\n*\n")
@@ -100,6 +103,8 @@ class Workspace:
         except Timeout as error:
             raise WorkspaceError(f"Another run is using {self.root}. Wait for it, or stop it.") from error
         try:
+            for draft in self.locate(".fsr").glob(".*.draft"):
+                draft.unlink()
             yield
         finally:
             lock.release()
@@ -116,7 +121,7 @@ class Workspace:
     def list(self, folder: str) -> list[str]:
         """The Markdown files under a folder."""
         found = (path.relative_to(self.root).as_posix() for path in self.locate(folder).rglob("*.md"))
-        return sorted(path for path in found if "/." not in path)
+        return sorted(path for path in found if "/." not in f"/{path}")
 
     def read(self, path: str) -> str:
         """The file's text, or nothing if there is no such file."""
@@ -129,14 +134,14 @@ class Workspace:
 
     def write(self, path: str, text: str) -> None:
         """Replace the file in one step, so that a killed run leaves the old text or the new."""
-        target, draft = self.locate(path), self.locate(".fsr/draft")
+        target = self.locate(path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        with paths.replacing(target, self.locate(".fsr")) as draft:
+            draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+    def append(self, path: str, line: str) -> None:
+        with self.locate(path).open("a", encoding="utf-8", errors="replace", newline="\n") as file:
+            file.write(f"{line}\n")
 
     def trace(self, step: dict[str, Any]) -> None:
-        with self.locate(_TRACE).open("a", encoding="utf-8", errors="replace") as file:
-            file.write(json.dumps(step, ensure_ascii=False) + "\n")
+        self.append(_TRACE, json.dumps(step, ensure_ascii=False))

@@ -53,6 +53,9 @@ class KnowledgeBase:
                 topics.setdefault(note.topic, []).append(note)
         return topics
 
+    def of(self, origin: Origin) -> list[Note]:
+        return [note for note in self.notes.values() if note.origin == origin and note.evidence]
+
     def answering(self, question: str) -> list[Note]:
         return [note for note in self.notes.values() if note.question == question and note.evidence]
 

@@ -34,8 +34,8 @@ class Archive:
         self.copies: dict[str, Copy] = {}
         self.altered: list[str] = []
         """Copies whose text no longer has the hash that it was archived with. They are not evidence."""
-        self.on_keep: Callable[[Source], None] = lambda source: None
-        """Told of each source just before it is copied."""
+        self.on_keep: dict[Origin, Callable[[Source], None]] = {}
+        """Told of each source of that origin just before it is copied."""
         self._by_hash: dict[str, Copy] = {}
         for path in workspace.list(SOURCES):
             self._load(path, workspace.read(path))
@@ -45,10 +45,12 @@ class Archive:
 
     def keep(self, source: Source, origin: Origin) -> Copy:
         if source.hash not in self._by_hash:
-            self.on_keep(source)
+            if origin in self.on_keep:
+                self.on_keep[origin](source)
             name = free_name(title_of(source), lambda name: self._workspace.exists(f"{SOURCES}/{name}.md"))
             fields = {"title": source.title, "author": source.author, "date": source.date, "origin": origin}
-            fields |= {"location": str(source.path), "language": source.language, "sha256": source.hash}
+            fields |= {"location": source.location, "kind": source.kind, "fetched": source.fetched}
+            fields |= {"language": source.language, "sha256": source.hash}
             path, text = f"{SOURCES}/{name}.md", front_matter(fields) + source.text
             self._workspace.write(path, text)
             self._load(path, text)
@@ -61,13 +63,15 @@ class Archive:
             self.altered.append(path)
             return
         source = Source(
-            path=Path(fields.get("location", "")),
+            location=fields.get("location", ""),
             title=fields.get("title", ""),
             author=fields.get("author", ""),
             date=fields.get("date", ""),
             hash=digest,
             language=fields.get("language", "en"),
             text=text,
+            kind=fields.get("kind", ""),
+            fetched=fields.get("fetched", ""),
         )
         origin: Origin = "web" if fields.get("origin") == "web" else "private"
         header_lines = markdown.count("\n", 0, len(markdown) - len(text))
@@ -75,4 +79,4 @@ class Archive:
 
 
 def title_of(source: Source) -> str:
-    return source.title or source.path.stem
+    return source.title or Path(source.location).stem

@@ -5,9 +5,10 @@ import re
 
 import jsonschema
 
-from fsr_local import research
+import fsr_local as fsr
+from fsr_local.api.engines import Given
 from fsr_local.llm.engine import Usage
-from fsr_local.workspace.files import Settings
+from fsr_local.settings import Settings
 
 QUESTION = "How are lithium batteries recycled, and what are the risks of recycling them?"
 DOCUMENTS = {
@@ -48,9 +49,10 @@ def folder(root, documents=DOCUMENTS):
 
 
 def run(root, model=None, documents=DOCUMENTS, question=QUESTION, write=True, **settings):
-    """Research in `root`/docs, into `root`/work."""
-    settings = Settings(question, [str(folder(root / "docs", documents))], **{"words": 300} | settings)
-    return research.research(settings, root / "work", write=write, engine=model or Scripted())
+    """Research in `root`/docs, or without documents on the web, into `root`/work."""
+    docs = [str(folder(root / "docs", documents))] if documents else []
+    settings = Settings(question, docs, **{"words": 300} | settings)
+    return fsr.research(settings, root / "work", write=write, engines=Given(model or Scripted()))
 
 
 def read(root, name="report.md"):
@@ -62,7 +64,7 @@ def records(root, name):
 
 
 def problems(root):
-    findings = research.verify(root / "work")
+    findings = fsr.verify(root / "work")
     assert findings
     return [finding.problem for finding in findings if finding.problem]
 
@@ -73,7 +75,7 @@ class Scripted:
     As a real engine would, it gives only replies that the schema allows.
     """
 
-    context = 2560
+    context, width = 2560, 1
 
     def __init__(
         self, restate=lambda source: f"Notably, {source[0].lower()}{source[1:]}", calls=(), large=False
@@ -113,6 +115,8 @@ class Scripted:
                 return [1]
             case "questions":
                 return ["How does leaching with acid work?"] * schema["minItems"]
+            case "question":
+                return "What are the risks of recycling lithium batteries?"
             case "heading":
                 return " ".join(saw.split()[-5:]).rstrip("?？")
             case "text" if opening := re.match(

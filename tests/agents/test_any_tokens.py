@@ -22,7 +22,7 @@ def vocabulary(models_folder):
 class Dice:
     """The real decoder over random logits. A `stubborn` one has favourite tokens, and so repeats itself."""
 
-    context, can_rewind = 2560, True
+    context, width, can_rewind = 2560, 1, True
 
     def __init__(self, vocabulary, seed, large, stubborn):
         self.usage, self.parameters, self.calls = Usage(), 10**9 * (4 if large else 1), 0

@@ -1,6 +1,7 @@
 import pytest
 
-from fsr_local import research
+import fsr_local as fsr
+from fsr_local.api.engines import Given
 from fsr_local.errors import NoEvidenceError
 from tests.agents.scripted import DOCUMENTS, Scripted, read, records, run
 
@@ -25,7 +26,7 @@ def test_every_part_of_the_question_is_worked_and_logged(tmp_path):
     result = run(tmp_path, write=False)
     todos = read(tmp_path, "todos.md")
     assert "- [COMPLETE] How are lithium batteries recycled?" in todos
-    assert "what are the risks of recycling them? (private)" in todos
+    assert "What are the risks of recycling lithium batteries? (private)" in todos
     assert "PENDING" not in todos
     assert "Every note cites a source: yes" in read(tmp_path, "logs.md")
     assert "knowledge_base/" in read(tmp_path, "index.md")
@@ -108,7 +109,7 @@ def test_a_todo_that_a_person_adds_is_worked(tmp_path):
     assert "concrete" not in notes(tmp_path)
     with (tmp_path / "work/todos.md").open("a") as todos:
         todos.write("- What is the slag sold for?\n")
-    research.resume(tmp_path / "work", engine=Scripted())
+    fsr.resume(tmp_path / "work", engines=Given(Scripted()))
     assert "concrete" in notes(tmp_path)
 
 

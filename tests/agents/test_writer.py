@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from fsr_local import research
+import fsr_local as fsr
+from fsr_local.api.engines import Given
 from fsr_local.report.layout import TAKEAWAYS
 from fsr_local.workspace.control import read_outline, write_outline
 from fsr_local.workspace.files import Workspace
@@ -95,16 +96,13 @@ def test_the_length_follows_the_words_asked_for(tmp_path):
     assert 102 <= len(" ".join(body).split()) <= 138
 
 
-def test_a_person_s_outline_is_obeyed_and_their_report_kept(tmp_path):
+def test_a_person_s_outline_is_obeyed(tmp_path):
     run(tmp_path, words=100)
-    edited = read(tmp_path) + "\nMy own remark.\n"
-    (tmp_path / "work/report.md").write_text(edited, encoding="utf-8")
     with (tmp_path / "work/outline.md").open("a") as outline:
         outline.write("- What the slag is sold for\n- Operas in Venice\n")
-    research.resume(tmp_path / "work", gather=False, engine=Scripted())
+    fsr.resume(tmp_path / "work", gather=False, engines=Given(Scripted()))
     assert "concrete" in read(tmp_path).partition("## What the slag is sold for")[2]
     assert "Operas in Venice" in read(tmp_path).partition("## Open questions")[2]
-    assert read(tmp_path, "report-edited.md") == edited
 
 
 RUSSIAN = """# Переработка батарей
@@ -150,7 +148,7 @@ def test_what_a_person_removes_leaves_the_report_and_its_takeaways(tmp_path, rem
         shutil.rmtree(workspace.root / first.notes)
     else:
         write_outline(workspace, others)
-    research.resume(workspace.root, gather=False, engine=Scripted())
+    fsr.resume(workspace.root, gather=False, engines=Given(Scripted()))
     assert gone and not any(text in read(tmp_path) for text in gone)
     assert problems(tmp_path) == []
 

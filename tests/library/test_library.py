@@ -60,7 +60,11 @@ def test_a_source_keeps_its_id_while_its_text_stands(library, docs):
     os.utime(hit.path, (0, 0))
     assert counts(library.update(docs)) == (1, 1, 0)
     source = library.source(hit.source)
-    assert (source.path, source.language, source.text[hit.start : hit.end]) == (hit.path, "en", hit.text)
+    assert (source.location, source.language, source.text[hit.start : hit.end]) == (
+        str(hit.path),
+        "en",
+        hit.text,
+    )
     assert source.hash == hashlib.sha256(source.text.encode()).hexdigest()
     write(hit.path, "something else")
     library.update(docs)

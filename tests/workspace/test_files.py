@@ -56,7 +56,7 @@ def test_control_files_round_trip(first, second, status, nested, origin):
 @given(LINES, LINES, LINES)
 def test_notes_round_trip(title, question, words):
     text = f"Intro stands here.\n\nSome {words} stands here."
-    source = Source(Path("a.md"), title, "", "", hashlib.sha256(text.encode()).hexdigest(), "en", text)
+    source = Source("a.md", title, "", "", hashlib.sha256(text.encode()).hexdigest(), "en", text)
     note = Note("knowledge_base/a/b.md", question, title, tuple(evidence_in(source, 0, len(text))))
     with tempfile.TemporaryDirectory() as root:
         workspace = fresh(root)

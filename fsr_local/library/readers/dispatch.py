@@ -55,7 +55,7 @@ def read(path: Path, passwords: Sequence[str] = ()) -> Document:
     try:
         with path.open("rb") as file:
             # A film or a disk image is turned away by its start, before it is loaded.
-            _kind(file.read(_HEAD_BYTES), path.name)
+            format_of(file.read(_HEAD_BYTES), path.name)
             if file.seek(0, 2) > MAX_FILE_BYTES:
                 raise UnreadableError(f"larger than the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
             file.seek(0)
@@ -69,7 +69,7 @@ def read_bytes(data: bytes, name: str, passwords: Sequence[str] = (), depth: int
     """Read the content of a file called `name`, which is an attachment `depth` messages deep."""
     if depth > MAX_NESTING:
         raise UnreadableError(f"attached more than {MAX_NESTING} messages deep; save it as a file")
-    document = _convert(_kind(data[:_HEAD_BYTES], name), data, name, passwords, depth)
+    document = _convert(format_of(data[:_HEAD_BYTES], name), data, name, passwords, depth)
     if not document.text or document.text.isspace():
         raise UnreadableError("holds no text")
     return replace(document, title=one_line(document.title), author=one_line(document.author))
@@ -81,7 +81,7 @@ def _suffix(name: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def _kind(head: bytes, name: str) -> str:
+def format_of(head: bytes, name: str) -> str:
     if not head:
         raise UnreadableError("an empty file")
     for kind, signature in _SIGNATURES.items():

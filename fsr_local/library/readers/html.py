@@ -19,7 +19,8 @@ _MAIN = etree.XPath("//main | //*[@role='main']")
 _TAGS = {"list": "ul", "item": "li", "row": "tr", "cell": "td", "quote": "blockquote", "lb": "br"}
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes, *, fetched: bool = False) -> Document:
+    """A page that was `fetched` from a site is searched for its article and its date."""
     declared = re.search(rb"(?:charset|encoding)=[\"']?([\w-]+)", data[:4096])
     page = _parse(decode(data, declared[1].decode() if declared else ""))
     meta = {
@@ -35,7 +36,14 @@ def read(data: bytes) -> Document:
         field("citation_author", "author", "dc.creator"),
         field("citation_publication_date", "citation_date", "article:published_time", "date", "dc.date"),
     )
-    from_a_site = "og:title" in meta or bool(page.xpath("//script[contains(@src, '//')]"))
+    if fetched and not metadata.date:
+        from htmldate import find_date
+
+        # The extensive search takes a footer's year for the date.
+        metadata = replace(
+            metadata, date=find_date(etree.tostring(page), extensive_search=False, original_date=True) or ""
+        )
+    from_a_site = fetched or "og:title" in meta or bool(page.xpath("//script[contains(@src, '//')]"))
     _clean(page)
     main = _MAIN(page)
     content = main[0] if len(main) == 1 else page

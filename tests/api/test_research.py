@@ -4,9 +4,11 @@ import stat
 
 import pytest
 
-from fsr_local import research
+import fsr_local as fsr
+from fsr_local.api.engines import Given
 from fsr_local.errors import UsageError, WorkspaceError
-from fsr_local.workspace.files import Settings, Workspace
+from fsr_local.settings import Settings
+from fsr_local.workspace.files import Workspace
 from tests.agents.scripted import QUESTION, Scripted, problems, read, records, run
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -52,7 +54,7 @@ def test_resuming_does_not_write_finished_sections_again(tmp_path):
         run(tmp_path, Killed())
     first = [claim["text"] for claim in records(tmp_path, "claims.jsonl")]
     shutil.rmtree(tmp_path / "docs")
-    research.resume(tmp_path / "work", engine=Scripted(lambda source: source))
+    fsr.resume(tmp_path / "work", engines=Given(Scripted(lambda source: source)))
     assert first and all(text in read(tmp_path) for text in first)
     assert "[IN-PROGRESS]" not in read(tmp_path, "outline.md")
 
@@ -63,14 +65,14 @@ def test_a_finished_workspace_is_private_movable_and_needs_no_more_calls(tmp_pat
     assert stat.S_IMODE((tmp_path / "work").stat().st_mode) == 0o700
     assert read(tmp_path, ".gitignore").endswith("*\n")
     moved = (tmp_path / "work").rename(tmp_path / "moved")
-    assert research.resume(moved, engine=model).report.read_text(encoding="utf-8") == report
+    assert fsr.resume(moved, engines=Given(model)).report.read_text(encoding="utf-8") == report
     assert not model.requests
-    assert not any(finding.problem for finding in research.verify(moved))
+    assert not any(finding.problem for finding in fsr.verify(moved))
 
 
 def test_more_rounds_add_evidence(tmp_path):
     before = run(tmp_path, words=100, rounds=1).notes
-    assert research.resume(tmp_path / "work", rounds=3, engine=Scripted()).notes > before
+    assert fsr.resume(tmp_path / "work", rounds=3, engines=Given(Scripted())).notes > before
     assert problems(tmp_path) == []
 
 
@@ -111,7 +113,7 @@ def test_verify_notices_a_changed_source(tmp_path):
         ({"question": "why " * 600}, "Shorten"),
         ({"question": "Why do bridges fail?"}, "belongs to the question"),
         ({"docs": ["mistyped"]}, "no folder"),
-        ({"docs": []}, "--docs"),
+        ({"docs": []}, "private notes"),
         ({"language": "Klingon"}, "language code"),
     ],
 )
@@ -120,7 +122,7 @@ def test_bad_input_is_named_and_harms_nothing(tmp_path, changes, message):
     before = files(tmp_path)
     settings = Settings(**{"question": QUESTION, "docs": [str(tmp_path / "docs")]} | changes)
     with pytest.raises(UsageError, match=message):
-        research.research(settings, tmp_path / "work", engine=Scripted())
+        fsr.research(settings, tmp_path / "work", engines=Given(Scripted()))
     assert files(tmp_path) == before
 
 
@@ -128,6 +130,6 @@ def test_a_workspace_in_use_or_from_a_newer_release_is_refused(tmp_path):
     run(tmp_path, words=100)
     with Workspace(tmp_path / "work").locked(), pytest.raises(WorkspaceError, match="Another run"):
         run(tmp_path)
-    (tmp_path / "work/.fsr/format").write_text("2\n")
+    (tmp_path / "work/.fsr/format").write_text("3\n")
     with pytest.raises(WorkspaceError, match="Upgrade"):
-        research.resume(tmp_path / "work", engine=Scripted())
+        fsr.resume(tmp_path / "work", engines=Given(Scripted()))

@@ -1,0 +1,1 @@
+"""All that the interfaces can do. `fsr_local` itself exports the public names."""

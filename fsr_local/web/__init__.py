@@ -1,0 +1,1 @@
+"""Searches the web, fetches its pages, and keeps both in the library."""
