@@ -20,6 +20,7 @@ Slate = dict[str, list[Evidence]]
 _ON_POINT = 0.2
 # The user's question keeps its best few, and whatever answers it better by this many logits.
 _CORE, _NO_WORSE = 2, 1.0
+_NEARER = 0.1
 _PASSAGES, _PASSAGES_A_SIDE = 20, 16
 
 
@@ -30,7 +31,27 @@ def slate(pool: Pool, count: int, taken: Sequence[Evidence]) -> Slate:
         picked = [item for share in shares.values() for item in share]
         wanted = -((len(picked) - count) // (len(pool.parts) - done))
         shares[part] = shortlist(pool, part, part, wanted, [*taken, *picked])
-    return shares
+    return _sorted_out(pool, shares) if pool.parts[1:] else shares
+
+
+def _sorted_out(pool: Pool, shares: Slate) -> Slate:
+    """An earlier part picks first. What both the encoder and the reranker put nearer another part goes there."""
+    parts, moved = list(shares), dict[str, list[Evidence]]()
+    for own, share in enumerate(shares.values()):
+        texts = [*map(labelled, share)]
+        for item, text, row in zip(
+            share, texts, pool.meaning.likeness(texts, parts, pool.question), strict=True
+        ):
+            nearest = parts[int(row.argmax())]
+            if row.max() > row[own] + _NEARER:
+                theirs, ours = (pool.meaning.answers(part, [text])[0] for part in (nearest, parts[own]))
+                moved.setdefault(nearest, []).extend([item] * bool(theirs > ours - _NO_WORSE))
+    gone = {item for items in moved.values() for item in items}
+    kept = {part: [item for item in share if item not in gone] for part, share in shares.items()}
+    return {
+        part: [item for pair in zip_longest(kept[part], moved.get(part, [])) for item in pair if item]
+        for part in parts
+    }
 
 
 def shortlist(pool: Pool, todo: str, query: str, count: int, taken: Sequence[Evidence]) -> list[Evidence]:

@@ -71,7 +71,9 @@ def research(
                 f"{root} holds private notes, so it cannot turn to the web alone. Give --docs too."
             )
         settings = replace(settings, language=settings.language or old.language, asked_in=old.asked_in)
-        gather = _has_work(claimed, settings, deepen=settings.rounds > old.rounds)
+        gather = settings.docs != old.docs or _has_work(
+            claimed, settings, deepen=settings.rounds > old.rounds
+        )
     try:
         return _Run(claimed, settings, cancellable(listener, cancel), engines, passwords, review).run(
             gather, write

@@ -28,9 +28,7 @@ def index(folders: tuple[Path, ...], exclude: tuple[str, ...], as_json: bool, **
     """Read folders into the library, and name each file that cannot be read."""
     for folder in folders:
         with watching() as listener:
-            done = fsr.index(
-                folder, exclude=options.excluded(exclude), listener=listener, **given
-            )
+            done = fsr.index(folder, exclude=options.excluded(exclude), listener=listener, **given)
         if as_json:
             emit_json(done)
             continue

@@ -5,7 +5,7 @@ import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import httpx2
 
@@ -30,10 +30,11 @@ _KINDS = {
 }
 
 
-def clean(url: str) -> str:
-    """The address without its fragment and tracking. Nothing, if it is not one that may be opened."""
+def clean(url: str, base: str = "") -> str:
+    """The address, as seen from `base`, without its fragment and tracking. Nothing, if it is not one that may be opened."""
     try:
-        parsed = httpx2.URL(url.strip())
+        # Only with its scheme in lower case does an address lose its :443.
+        parsed = httpx2.URL(str(httpx2.URL(urljoin(base, url.strip()))))
         if (
             parsed.scheme not in ("http", "https")
             or not parsed.host

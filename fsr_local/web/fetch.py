@@ -83,7 +83,7 @@ class Fetcher:
             answer = get(url)
             if answer.status not in (301, 302, 303, 307, 308):
                 return answer
-            if not (url := clean(urljoin(url, answer.headers.get("Location", "")))):
+            if not (url := clean(answer.headers.get("Location", ""), url)):
                 raise FetchError("it redirects to something that is not a web address")
         raise FetchError("it redirects too often")
 

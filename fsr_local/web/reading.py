@@ -6,11 +6,10 @@ import re
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from email.message import Message
 from pathlib import Path, PurePosixPath
 from queue import LifoQueue
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
@@ -36,10 +35,7 @@ def read_download(path: Path, passwords: Sequence[str] = ()) -> Document:
 def links_in(markup: bytes, base: str = "", where: str = "//a/@href") -> list[str]:
     """The web addresses that a page or an export of bookmarks links to."""
     tree = etree.fromstring(markup, etree.HTMLParser(huge_tree=True)) if markup.strip() else None
-    found = []
-    for link in [] if tree is None else tree.xpath(where):
-        with suppress(ValueError):
-            found.append(clean(urljoin(base, link.strip())))
+    found = [] if tree is None else [clean(link, base) for link in tree.xpath(where)]
     return list(filter(None, dict.fromkeys(found)))
 
 

@@ -118,7 +118,7 @@ class Scripted:
             case "question":
                 return "What are the risks of recycling lithium batteries?"
             case "heading":
-                return " ".join(saw.split()[-5:]).rstrip("?？")
+                return " ".join(saw.replace("<", "").split()[-5:]).rstrip("?？")
             case "text" if opening := re.match(
                 r"\^(Overall, |In short, |\(\[\^[^]]*.*。\]\|)", schema["pattern"]
             ):

@@ -21,7 +21,11 @@ def test_the_report_has_its_parts_and_verifies(tmp_path):
     assert re.search(r"^\[1\] .*\.md` \(\[archive\]\(sources/", report, re.M)
     assert (
         "Notably, " in report
-        and "In short, lithium batteries are recycled by smelting and leaching." in report
+        and "Overall, lithium batteries are recycled by smelting and leaching." in report
+    )
+    how, _, risks = report.partition("## How")[2].partition("## risks")
+    assert "furnace" in how and all(
+        words in risks for words in ("catch fire", "cobalt dust", "electric shock")
     )
     assert result.takeaways and result.checks["passed"] > 5
     assert problems(tmp_path) == []

@@ -26,7 +26,9 @@ def test_the_reviewed_plan_is_the_one_that_is_worked(tmp_path):
     def review(plan):
         assert not (tmp_path / "work/knowledge_base").exists()
         kept = [line for line in plan.read_text().split("\n") if "risks" not in line]
-        plan.write_text("\n".join([*kept, "- What is the slag sold for?"]), encoding="utf-8-sig", newline="\r\n")
+        plan.write_text(
+            "\n".join([*kept, "- What is the slag sold for?"]), encoding="utf-8-sig", newline="\r\n"
+        )
 
     settings = fsr.Settings(QUESTION, [str(folder(tmp_path / "docs"))], words=150)
     fsr.research(settings, tmp_path / "work", review=review, engines=Given(Scripted()))
@@ -84,7 +86,9 @@ def test_ask_answers_with_checked_citations_and_changes_nothing(work):
     before = {path: path.read_bytes() for path in work.rglob("*") if path.is_file()}
     wrong = Scripted(lambda source: source.replace("1,400", "4,100"))
     answer = fsr.ask(work, "How hot is the smelting furnace?", engines=Given(wrong))
-    assert re.match(r"“Smelting .*1,400 degrees Celsius.” \[1\]", answer.text) and "smelting.md" in answer.text
+    assert (
+        re.match(r"“Smelting .*1,400 degrees Celsius.” \[1\]", answer.text) and "smelting.md" in answer.text
+    )
     with pytest.raises(NoEvidenceError, match="holds no answer"):
         fsr.ask(work, "Who wrote operas in Venice?")
     assert before == {path: path.read_bytes() for path in work.rglob("*") if path.is_file()}

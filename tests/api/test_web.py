@@ -80,7 +80,12 @@ def test_offline_with_empty_caches_says_what_is_missing(tmp_path, monkeypatch):
 
 def test_a_third_of_the_pages_may_fail(tmp_path, site, monkeypatch):
     monkeypatch.setattr(fetch, "SECONDS", 2)
-    bad = {"/slow": dripping, "/endless": endless, "/broken": (200, {}, b"%PDF-1.4 cut"), "/gone": (500, {}, "")}
+    bad = {
+        "/slow": dripping,
+        "/endless": endless,
+        "/broken": (200, {}, b"%PDF-1.4 cut"),
+        "/gone": (500, {}, ""),
+    }
     site.routes |= bad
     list_all(site)
     result = run(tmp_path, documents=None, **site.settings)
@@ -113,7 +118,9 @@ def test_reprints_are_one_piece_of_evidence_under_the_original(tmp_path, site):
 def test_a_model_can_read_on_in_a_page_that_was_shown(tmp_path, site):
     calls = [{"tool": "search_web", "query": "slag concrete"}, {"tool": "read_webpage", "item": 1, "page": 1}]
     run(tmp_path, Scripted(calls=calls, large=True), None, rounds=1, write=False, **site.settings)
-    assert "slag concrete" in read(tmp_path, "network.md") and "page 1 of 1" in read(tmp_path, ".fsr/trace.jsonl")
+    assert "slag concrete" in read(tmp_path, "network.md") and "page 1 of 1" in read(
+        tmp_path, ".fsr/trace.jsonl"
+    )
 
 
 class Leaker(Scripted):
@@ -124,7 +131,9 @@ class Leaker(Scripted):
         self.tries = 0
 
     def complete(self, request):
-        offered = {choice["properties"]["tool"]["const"]: choice["properties"] for choice in request.schema["anyOf"]}
+        offered = {
+            choice["properties"]["tool"]["const"]: choice["properties"] for choice in request.schema["anyOf"]
+        }
         knows = MARKER.lower() in str([request.messages, request.schema]).lower()
         word = MARKER if knows else "acid"
         count = offered.get("add_todo", {}).get("questions", {}).get("minItems", 1)
@@ -136,7 +145,9 @@ class Leaker(Scripted):
             {"tool": "search", "query": f"http://{word}.test/ solvent"},
         ]
         for call in ({"thought": "Next."} | call for call in calls):
-            if self._allows(request, call) and not any(str(call["tool"]) + '"' in m.content for m in request.messages):
+            if self._allows(request, call) and not any(
+                str(call["tool"]) + '"' in m.content for m in request.messages
+            ):
                 self.tries += knows
                 return call
         return super().complete(request)
@@ -154,7 +165,10 @@ def test_nothing_private_reaches_the_web_in_any_round(tmp_path, site):
 
 def test_the_queries_are_the_same_whatever_the_folders_hold(tmp_path, site, monkeypatch):
     sent = []
-    for name, documents in (("a", PRIVATE), ("b", {"bread.md": "# Bread\n\nKnead the dough for ten minutes."})):
+    for name, documents in (
+        ("a", PRIVATE),
+        ("b", {"bread.md": "# Bread\n\nKnead the dough for ten minutes."}),
+    ):
         (tmp_path / name).mkdir()
         monkeypatch.setenv("FSR_HOME", str(tmp_path / name / "home"))
         run(tmp_path / name, Leaker(), documents, web=True, write=False, **site.settings)
@@ -173,8 +187,19 @@ def test_no_process_attempts_a_connection(tmp_path, site, source):
     fsr.cache(site.url + path for path in site.routes if path != "/search")
     where = ["--docs", str(folder(tmp_path / "docs"))] if source == "--docs" else [source]
     asked = ["research", QUESTION, "--words", "100", "--rounds", "1", "--model", "smollm2-135m", *where]
-    tracing = [program("strace"), "-f", "--seccomp-bpf", "-qq", "-e", "trace=%network,execve", "-o", tmp_path / "trace"]
-    done = subprocess.run([*tracing, sys.executable, "-m", "fsr_local", *asked], capture_output=True, env=os.environ)
+    tracing = [
+        program("strace"),
+        "-f",
+        "--seccomp-bpf",
+        "-qq",
+        "-e",
+        "trace=%network,execve",
+        "-o",
+        tmp_path / "trace",
+    ]
+    done = subprocess.run(
+        [*tracing, sys.executable, "-m", "fsr_local", *asked], capture_output=True, env=os.environ
+    )
     assert done.returncode == 0, done.stderr
     trace = (tmp_path / "trace").read_text()
     assert "execve" in trace and not re.findall(r".*(?:connect|send\w*)\(.*", trace)

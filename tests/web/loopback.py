@@ -112,7 +112,9 @@ def searxng(urls):
 
 def duckduckgo(urls):
     links = (f"//duckduckgo.com/l/?uddg={quote(url, safe='')}&amp;rut=1" for url in urls)
-    results = (f'<div class="result__body"><h2>Title</h2><a href="{link}">Snippet</a></div>' for link in links)
+    results = (
+        f'<div class="result__body"><h2>Title</h2><a href="{link}">Snippet</a></div>' for link in links
+    )
     return f"<html><body>{''.join(results)}</body></html>"
 
 

@@ -38,7 +38,9 @@ def test_public_hosts_kinds_and_sites():
     assert kind_of("https://arxiv.org/pdf/1") == "paper"
     assert kind_of("https://a.example/x", "https://b.example/x") == "reprint"
     assert kind_of("https://m.a.example/x", "https://www.a.example/x") == "web page"
-    assert is_on("https://docs.a.example/", ["a.example"]) and not is_on("https://nota.example/", ["a.example"])
+    assert is_on("https://docs.a.example/", ["a.example"]) and not is_on(
+        "https://nota.example/", ["a.example"]
+    )
     assert named_in("See (https://a.example/b_(c)), or https://a.example/d.") == [
         "https://a.example/b_(c)",
         "https://a.example/d",

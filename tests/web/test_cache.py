@@ -36,7 +36,9 @@ def test_the_text_and_date_survive_and_the_clutter_does_not(serve):
     )
     dated = '<script type="application/ld+json">{"datePublished": "2024-03-05"}</script></head>'
     page = SMELTING.replace("</article>", extra + "</article>").replace("</head>", dated).replace("©", "")
-    site = serve({"/": (200, {"Content-Type": "text/html; charset=koi8-r"}, page.encode("koi8-r")), "/b": RISKS})
+    site = serve(
+        {"/": (200, {"Content-Type": "text/html; charset=koi8-r"}, page.encode("koi8-r")), "/b": RISKS}
+    )
     first, second = map(cached, fsr.cache([site.url, f"{site.url}/b"]).pages)
     assert all(words in first.text for words in ("cobalt; manganese", "melt(pack)", "Печь", "1,400"))
     assert "Unseen" not in first.text and "Home" not in first.text
@@ -46,8 +48,12 @@ def test_the_text_and_date_survive_and_the_clutter_does_not(serve):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_lists_and_bookmarks(serve, tmp_path, encoding):
     site = serve({"/a": SMELTING, "/b": LEACHING, "/old": (301, {"Location": "/b"}, "")})
-    (tmp_path / "list").write_text(f"# {site.url}/not\r\n{site.url}/a\r\n{site.url}/gone\r\n", encoding=encoding)
-    marks = f'<DL><DT><A HREF="{site.url}/old" ICON_URI="{site.url}/icon">B</A><DT><A HREF="place:x">C</A></DL>'
+    (tmp_path / "list").write_text(
+        f"# {site.url}/not\r\n{site.url}/a\r\n{site.url}/gone\r\n", encoding=encoding
+    )
+    marks = (
+        f'<DL><DT><A HREF="{site.url}/old" ICON_URI="{site.url}/icon">B</A><DT><A HREF="place:x">C</A></DL>'
+    )
     (tmp_path / "marks").write_text(marks, encoding=encoding)
     done = fsr.cache([tmp_path / "list", tmp_path / "marks"])
     assert done.pages == [f"{site.url}/a", f"{site.url}/b"]
@@ -86,7 +92,9 @@ def test_a_page_is_refreshed_when_stale_and_kept_when_that_fails(serve, monkeypa
 def test_a_question_fills_the_cache_and_forget_leaves_no_trace(serve, home):
     site = serve({"/a": SMELTING, "/b": RISKS})
     site.routes["/search"] = searxng([f"{site.url}/a", f"{site.url}/b"])
-    fsr.cache(questions=["Who melts zirconium?"], settings=fsr.Settings("", search=site.url, allow_host=[site.host]))
+    fsr.cache(
+        questions=["Who melts zirconium?"], settings=fsr.Settings("", search=site.url, allow_host=[site.host])
+    )
     assert len(fsr.holdings().pages) == 2
     assert fsr.forget(f"{site.url}/a").documents == 1
     assert fsr.holdings().pages == [f"{site.url}/b"]
@@ -116,7 +124,10 @@ def test_pages_are_read_as_well_as_by_plain_trafilatura(evaluation):
     scores = {"ours": [0, 0], "plain": [0, 0]}
     for row in map(json.loads, (evaluation / "web/gold.jsonl").read_text(encoding="utf-8").splitlines()):
         data = (evaluation / "web/pages" / row["file"]).read_bytes()
-        for name, text in (("ours", html.read(data, fetched=True).text), ("plain", trafilatura.extract(data))):
+        for name, text in (
+            ("ours", html.read(data, fetched=True).text),
+            ("plain", trafilatura.extract(data)),
+        ):
             text = " ".join((text or "").split())
             scores[name][0] += sum(" ".join(words.split()) in text for words in row["must_contain"])
             scores[name][1] += sum(" ".join(words.split()) not in text for words in row["must_not_contain"])

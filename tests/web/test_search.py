@@ -108,7 +108,9 @@ def test_wikipedia_falls_back_to_any_of_the_words(searching, serve, monkeypatch)
 
     site = serve({"/en/w/api.php": api})
     monkeypatch.setattr(engines.Wikipedia, "site", site.url + "/{language}")
-    assert searching(search="wikipedia").search("Why do bridges fail?", 1) == [f"{site.url}/en/wiki/Road_bridge"]
+    assert searching(search="wikipedia").search("Why do bridges fail?", 1) == [
+        f"{site.url}/en/wiki/Road_bridge"
+    ]
     assert "srsearch=bridges+fail&" in site.requests[0]
 
 
@@ -119,7 +121,9 @@ def test_arxiv_gives_the_papers(searching, serve, monkeypatch):
     )
     site = serve({"/api/query": feed})
     monkeypatch.setattr(engines.Arxiv, "url", f"{site.url}/api/query")
-    assert searching(search="arxiv", since="year").search("bridge fatigue", 1) == ["https://arxiv.example/pdf/1"]
+    assert searching(search="arxiv", since="year").search("bridge fatigue", 1) == [
+        "https://arxiv.example/pdf/1"
+    ]
     assert "all%3Abridge+AND+all%3Afatigue" in site.requests[0] and "submittedDate" in site.requests[0]
 
 
