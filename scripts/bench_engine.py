@@ -13,6 +13,7 @@ from typing import Any
 from evaluation import show
 from llama_cpp import Llama, LlamaGrammar
 
+import fsr_local as fsr
 from fsr_local.llm import encoders
 from fsr_local.llm.engine import Request
 from fsr_local.llm.llama import LlamaEngine
@@ -51,7 +52,7 @@ def main() -> None:
     encoders._Network._run = clocked("encoders", encoders._Network._run)
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(arguments.question, [arguments.docs], words=400, model=str(arguments.model))
-        clocked("run", research.research)(settings, Path(folder))
+        clocked("run", fsr.research)(settings, Path(folder))
     outside = 1 - (seconds["loading"] + seconds["model"] + seconds["encoders"]) / seconds["run"]
     show(**seconds, outside=outside, calls=len(requests))
 

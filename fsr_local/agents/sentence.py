@@ -48,7 +48,7 @@ def _liberty(study: Study, text: str, evidence: Sequence[Evidence]) -> str:
     first, known = text.split()[0], source.lower().split()
     if first.lower() not in known and any(first.removeprefix(bar.strip()) in known for bar in STANDALONE):
         return "it glues two words together"
-    return liberty(text, source, lambda words: terms(words, study.settings.language))
+    return liberty(text, source, evidence[0].subject, lambda words: terms(words, study.settings.language))
 
 
 def summary(study: Study, text: str, evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:

@@ -37,6 +37,7 @@ _SIGNPOST = re.compile(
     |(?:,\ see|\brefer\ to|\bconsider\ reading|\b(?:described|discussed|explained|documented)\ (?:at|in))\ [^.]{0,60}\.$
     |\w\.rst\b|\b(?:our|the\ (?:above|previous))\ example\b|\bthe\ (?:diagram|figure)\b|\bstep\ \(\w\)
     |^the\ following\b(?![^:]*:\ \S)|\bthis\ (?:review|manual)\b|\bfrom\ this\ article\b
+    |\b(?:is|are)\ (?:discussed|reviewed)\.$|^(?:future|further)\ (?:studies|research|work)\b
     |\b(?:preceding|previous)\ (?:section|chapter)|^\S+:\ `
     |\b(?:for|get)\ (?:(?:more|further|detailed|the)\ )?(?:details|information)\b""",
     re.X | re.I,

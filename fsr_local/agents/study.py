@@ -24,6 +24,7 @@ from fsr_local.workspace.sources import Archive
 # Measured over reports by the reference model: a finding takes this many words, with its share of
 # conclusions.
 _WORDS_A_FINDING = 23
+_LONGEST_RESTATED = 32
 GATHERING = 0.45
 """The Builder's share of the time of a whole run."""
 
@@ -67,10 +68,10 @@ class Budget:
 
 
 def _is_intricate(evidence: Evidence) -> bool:
-    """A small model garbles these unseen by the check: code, rows, figures paired by order, two sentences."""
+    """A small model garbles these unseen by the check: code, rows, figures paired by order, and long texts."""
     text, span = evidence.text, evidence.spans[0]
-    several = len(sentences(text, span.source.language)) > 1
-    return several or span.place.kind == "row" or bool(re.search(r"`|\brespectively\b", text))
+    long = len(text.split()) > _LONGEST_RESTATED or len(sentences(text, span.source.language)) > 1
+    return long or span.place.kind == "row" or bool(re.search(r"`|\brespectively\b", text))
 
 
 class Study:

@@ -30,7 +30,11 @@ class Heading(Episode):
     def __init__(self, study: Study, notes: Sequence[Note], taken: list[str]) -> None:
         """It adds its heading to those `taken`."""
         self._study, self._notes, self._taken = study, notes, taken
-        self.heading = self.question = notes[0].question
+        self.question = notes[0].question
+        # A part of the user's question has the words that it leans on before a colon.
+        lead, _, part = self.question.rpartition(": ")
+        self._part = part if lead and lead.lower() in study.settings.question.lower() else ""
+        self.heading = self._part[:1].upper() + self._part[1:] or self.question
 
     def opening(self) -> str:
         return self.question[:400]
@@ -51,7 +55,7 @@ class Heading(Episode):
         names = terms(" ".join(re.findall(r"(?<=.)\b\w*[A-Z\d]\w*|^(?:\d|\w+[A-Z\d])\w*", heading)))
         if not said or len(heading) > 78 or 3 * len(new) > len(said) or new & names:
             raise RefusedError("The notes do not bear that out.")
-        own = terms(self.opening()) - terms(self._study.settings.question)
+        own = terms(self._part) or terms(self.opening()) - terms(self._study.settings.question)
         if own and not own & said:
             raise RefusedError("That does not say what sets this section apart.")
         if said in map(terms, self._taken):
@@ -64,8 +68,7 @@ class Heading(Episode):
 class Concluding(Episode):
     """Says what some findings mean together. `claim` stays None if nothing passes the check.
 
-    Only for the `whole` report is the question shown: in a section it tempts a small model to answer from
-    memory.
+    Only for the `whole` report is the question shown.
     """
 
     prompt = "conclude"
@@ -81,7 +84,7 @@ class Concluding(Episode):
     ) -> None:
         self._study, self._question, self._said = study, question, said
         self._findings = [claim for claim in findings if all(map(study.may_restate, claim.evidence))][:_SHOWN]
-        self._whole, self.reply_tokens = whole, 75 if whole or study.budget.large else 45
+        self._whole, self.reply_tokens = whole, 75 if study.budget.large else 45
         self.steps = 1 + study.budget.rewrites
         self.claim: Claim | None = None
         self._tries = 0

@@ -155,7 +155,9 @@ class Writer:
             every += findings
         best = arranging.answering(question, every or self._manuscript.part(TABLE), study.meaning)
         answering = Concluding(study, best, points, question, whole=True)
-        study.loop.run(answering)
+        # Shown the question, a small model answers it from memory in the sources' words.
+        if study.budget.large:
+            study.loop.run(answering)
         claims = [answering.claim] if answering.claim else best[:1]
         points = [point for point in dict.fromkeys(points + best[:2]) if point not in claims]
         for point in points[:_MOST_TAKEAWAYS]:

@@ -1,5 +1,6 @@
 """Looks into a workspace."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -30,7 +31,7 @@ class State(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """`notes` and `sources` give each file its title."""
+    """`notes` and `sources` give each file its first quotation, or its title."""
 
     todos: list[Todo]
     sections: list[Section]
@@ -69,7 +70,8 @@ def contents(folder: Place) -> Contents:
         for path in workspace.list(under):
             with workspace.locate(path).open(encoding="utf-8-sig", errors="replace") as file:
                 fields, body = split_front_matter(file.read(_HEAD))
-            titles[path] = fields.get("title") or unescape(body.partition("\n")[0].lstrip("# ")) or path
+            quoted = re.search(r"^> (.*)", body, re.M)
+            titles[path] = fields.get("title") or (unescape(quoted[1]) if quoted else path)
         return titles
 
     records = [path for path in (INDEX, LOGS, NETWORK) if workspace.exists(path)]

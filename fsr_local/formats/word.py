@@ -57,13 +57,16 @@ def _set_up(document: Any, paper: Paper) -> None:
     # Word picks fonts, line breaks and the spelling check by this.
     eastern = {"zh": "zh-CN", "ja": "ja-JP", "ko": "ko-KR"}.get(paper.language, "zh-CN")
     normal.element.rPr.append(OxmlElement("w:lang", {qn("w:val"): paper.language, qn("w:eastAsia"): eastern}))
-    for name, size, colour in (("Title", 22, _INK), ("Heading 1", 14, _ACCENT)):
+    for name, size, colour in (("Title", 19, _INK), ("Heading 1", 14, _ACCENT)):
         styles[name].font.size, styles[name].font.color.rgb = Pt(size), RGBColor.from_string(colour)
     styles["Heading 1"].paragraph_format.space_after = Pt(6)
     for name, colour in _COLOURS.items():
         font = styles.add_style(f"fsr {name}", WD_STYLE_TYPE.CHARACTER).font
         font.color.rgb, font.italic = RGBColor.from_string(colour), name == "conclusion"
         font.size = Pt(9) if name in ("citation", "unproven") else None
+    small = styles.add_style("Table text", WD_STYLE_TYPE.PARAGRAPH)
+    small.base_style, small.font.size = normal, Pt(9.5)
+    small.paragraph_format.space_before = small.paragraph_format.space_after = Pt(3)
     listed = styles.add_style("Bibliography", WD_STYLE_TYPE.PARAGRAPH)
     listed.base_style, listed.font.size, listed.paragraph_format.space_after = normal, Pt(9.5), Pt(4)
     listed.paragraph_format.left_indent, listed.paragraph_format.first_line_indent = Cm(1), Cm(-1)
@@ -76,7 +79,12 @@ def _block(document: Any, block: Block, unproven: str) -> None:
                 document.add_paragraph(style="List Bullet" if block.kind == "list" else None), cell, unproven
             )
         return
-    table = document.add_table(len(block.rows), len(block.rows[0]), "Light List")
+    table = document.add_table(len(block.rows), len(block.rows[0]), "Light Shading")
+    others = max(1, len(table.columns) - 1)
+    for number, column in enumerate(table.columns):
+        column.width = Cm(13.2 / others if number else 2.8)
+        for place in column.cells:
+            place.width, place.paragraphs[0].style = column.width, "Table text"
     for row, cells in zip(table.rows, block.rows, strict=True):
         for place, cell in zip(row.cells, cells, strict=True):
             _write(place.paragraphs[0], cell, unproven)

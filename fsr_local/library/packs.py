@@ -1,5 +1,6 @@
 """A pack: one zip file that carries cached pages, and on request models and folders, to another machine."""
 
+import errno
 import json
 import re
 import shutil
@@ -22,6 +23,7 @@ _MANIFEST, _PAGES = "pack.json", "pages.jsonl"
 _LONGEST_PAGE = 64 << 20
 # Text shrinks about fivefold. A file that claims to grow this much is meant to fill the disk.
 _MOST_GROWTH = 200
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 _UNSAFE = re.compile(r'[\\:*?"<>|\x00-\x1f]|^\.*$')
 
 
@@ -76,7 +78,10 @@ def unpack(library: Library, file: Path) -> Packed:
             models = [m for m in MODELS.values() if _extract(archive, f"models/{m.path.name}", m.path)]
             names = dict.fromkeys(n.split("/")[1] for n in archive.namelist() if n.startswith("folders/"))
             folders = [_folder(archive, name) for name in names if name]
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError) as error:
+    except (*_DAMAGE, OSError) as error:
+        # A damaged offset makes zipfile seek before the file's start. Other errors of the system are not the pack's.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise LibraryError(
             f"{file} is not a pack, or is damaged ({str(error)[:200]}). Copy it again."
         ) from error

@@ -26,7 +26,7 @@
     if mark in listed { link(label("ref-" + str(mark)), shown) } else { shown }
   }
 }
-#let cell(it) = it.map(sentence).join(" ", default: "")
+#let cell(it) = it.map(sentence).join(" ", default: "–")
 
 #let blocks(part) = for each in part.blocks {
   if each.kind == "paragraph" { par(cell(each.rows.first().first())) }
@@ -38,13 +38,13 @@
       columns: (auto, ..(1fr,) * (each.rows.first().len() - 1)),
       stroke: (x: none, y: 0.5pt + luma(200)),
       inset: (y: 7pt),
-      table.header(..each.rows.first().map(it => strong(cell(it)))),
+      table.header(..each.rows.first().map(it => if it.len() > 0 and it.first().text != "" { strong(cell(it)) } else { [] })),
       ..each.rows.slice(1).map(row => (strong(cell(row.first())), ..row.slice(1).map(cell))).flatten(),
     )
   }
 }
 
-#block(below: 1.1em, par(justify: false, leading: 0.45em, text(size: 21pt, weight: "bold", hyphenate: false, paper.title)))
+#block(below: 1.1em, par(justify: false, leading: 0.55em, text(size: 21pt, weight: "bold", hyphenate: false, paper.title)))
 #text(size: 9pt, (words.finding, text(fill: rgb("#6b4a1c"), "“" + words.quotation + "”"), text(fill: accent, style: "italic", words.conclusion)).join(h(1.2em)))
 
 #for part in paper.parts {
