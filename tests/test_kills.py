@@ -22,6 +22,7 @@ PROCESSES.set_forkserver_preload([__name__, "fsr_local.api.research", "fsr_local
 
 
 def job_in_child(environment, begun, job, arguments):
+    os.environ.clear()
     os.environ.update(environment)
     begun.set()
     job(*arguments)

@@ -19,7 +19,7 @@ _PROCEDURE = re.compile(
     r"|performed|included|enrolled|diagnosed|compared|divided)\b|\binclusion criteria\b"
 )
 _FRAGMENT = re.compile(
-    r"(?:[A-Z][a-z]+ed|Returns?|Specifies|Sets|Shows|Uses|Provides) (?:by|in|to|for|with|the|an?|if)\b"
+    r"(?:[A-Z][a-z]+ed|Returns?|[A-Z][a-z]+(?:ates|etes|ifies)|Sets|Shows|Uses|Provides) (?:by|in|to|for|with|the|an?|if)\b"
     r"|(?:An?|The) \w+ (?:that|which|by which)\b[^,]*$|(?:Two|Three|One),|(?:One|That) (?:is|can)\b|\["
     r"|(?:What|How|Why|Perhaps|Instead|For another|Search for|Part of the)\b"
 )

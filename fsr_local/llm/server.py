@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import fastjsonschema
 import httpx2
-import jsonschema
 
 from fsr_local.errors import ModelError, UsageError
 from fsr_local.events import Listener, Notice
@@ -191,10 +191,10 @@ class ServerEngine:
         self.usage.written += usage.get("completion_tokens") or 0
         self.usage.writing_seconds += time.perf_counter() - started
         try:
-            reply: dict[str, Any] = json.loads(content)
+            reply: dict[str, Any] = fastjsonschema.validate(request.schema, json.loads(content))
         except (ValueError, TypeError):
             return None
-        return reply if jsonschema.Draft202012Validator(request.schema).is_valid(reply) else None
+        return reply
 
     def _call(self, server: Server, path: str, body: object = None) -> Any:
         # With others to turn to, one more try is enough.

@@ -88,7 +88,7 @@ def detached(sentence: str) -> str:
     found = _CONNECTIVE.match(sentence)
     rest = sentence[found.end() :] if found else sentence
     # A name from code keeps its case.
-    plain = re.match(r"[a-z'-]+[ ,]", rest) and not re.search("[`_=]", rest)
+    plain = re.match(r"[a-z'-]+[ ,]", rest) and "`" not in rest
     return rest[0].upper() + rest[1:] if found and plain else rest
 
 
