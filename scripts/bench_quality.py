@@ -25,11 +25,11 @@ class Ranker:
     def count(self, text: str) -> int:
         return 0
 
-    def complete(self, request: Request) -> dict[str, Any]:
+    def complete(self, request: Request) -> dict[str, Any] | None:
         tools = {each["properties"]["tool"]["const"]: each["properties"] for each in request.schema["anyOf"]}
         if "note" in tools:
             return {"tool": "note", "keep": list(range(1, tools["note"]["keep"]["minItems"] + 1))}
-        return {"tool": "add_todo", "questions": []} if "add_todo" in tools else {"tool": "finish"}
+        return None
 
 
 def evidence(folder: Path) -> str:

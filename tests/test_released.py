@@ -1,4 +1,4 @@
-"""What each release wrote still opens. A release that changes a format adds its samples to tests/released/."""
+"""What each release wrote still opens. A release that changes a format adds a sample to released/."""
 
 import sqlite3
 import zipfile

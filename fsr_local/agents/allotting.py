@@ -35,7 +35,7 @@ def slate(pool: Pool, count: int, taken: Sequence[Evidence]) -> Slate:
 
 
 def _sorted_out(pool: Pool, shares: Slate) -> Slate:
-    """An earlier part picks first. What both the encoder and the reranker put nearer another part goes there."""
+    """An earlier part picks first. What is plainly nearer another part then goes there."""
     parts, moved = list(shares), dict[str, list[Evidence]]()
     for own, share in enumerate(shares.values()):
         texts = [*map(labelled, share)]

@@ -91,5 +91,5 @@ class Builder:
 
 def _nothing() -> NoEvidenceError:
     return NoEvidenceError(
-        "Nothing relevant to the question was found, so there is no report. Try other words, or other sources."
+        "Nothing relevant to the question was found, so there is no report. Try other words or sources."
     )

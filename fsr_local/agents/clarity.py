@@ -14,18 +14,20 @@ _VERB = re.compile(
 )
 # How a study was done says less than what it found.
 _PROCEDURE = re.compile(
-    r"\b(?:[Ww]e|were|was) (?:also )?(?:examined|conducted|investigated|calculated|measured|assessed|analy[sz]ed"
-    r"|recruited|collected|documented|adjusted|converted|defined|randomi[sz]ed|gathered|searched|followed"
-    r"|performed|included|enrolled|diagnosed|compared|divided)\b|\binclusion criteria\b"
+    r"\b(?:[Ww]e|were|was) (?:also )?(?:examined|conducted|investigated|calculated|measured|assessed"
+    r"|analy[sz]ed|recruited|collected|documented|adjusted|converted|defined|randomi[sz]ed|gathered|searched"
+    r"|followed|performed|included|enrolled|diagnosed|compared|divided)\b|\binclusion criteria\b"
 )
 _FRAGMENT = re.compile(
-    r"(?:[A-Z][a-z]+ed|Returns?|[A-Z][a-z]+(?:ates|etes|ifies)|Sets|Shows|Uses|Provides) (?:by|in|to|for|with|the|an?|if)\b"
+    r"(?:[A-Z][a-z]+ed|Returns?|[A-Z][a-z]+(?:ates|etes|ifies)|Sets|Shows|Uses|Provides)"
+    r" (?:by|in|to|for|with|the|an?|if)\b"
     r"|(?:An?|The) \w+ (?:that|which|by which)\b[^,]*$|(?:Two|Three|One),|(?:One|That) (?:is|can)\b|\["
     r"|(?:What|How|Why|Perhaps|Instead|For another|Search for|Part of the)\b"
 )
 _LOCAL = re.compile(
     r"\bThe (?:first|second|third|next|last|solution|result|rest|change|problem)\b"
-    r"|\b(?:that|either|both|each) (?:cases?|state|groups?)\b|\bin question\b|\b(?:above|below|again|now|still)\b"
+    r"|\b(?:that|either|both|each) (?:cases?|state|groups?)\b|\bin question\b"
+    r"|\b(?:above|below|again|now|still)\b"
 )
 _GLUED = re.compile(
     r"[a-z](?:The|For|While|In|This)\b|[a-z][.:]-? ?\d\.|[a-z]:- |\b[a-z]+ [A-Z][a-z]+ (?:The|It's|That|Use) "

@@ -141,7 +141,7 @@ class Inquiry:
             todos.append(Todo(question, origin=self.origin))
 
     def _is_idle(self, todo: Todo, share: list[Evidence]) -> bool:
-        """Whether the model asked what the sources hardly speak of. That deserves no heading, and is no gap."""
+        """Whether the model asked what the sources hardly speak of. That is no section, and no gap."""
         answered = any(note.question == todo.question for note in self._study.knowledge.of(self.origin))
         thin = len(share) < (1 if todo.nested else _FOR_A_TOPIC)
         return thin and not answered and todo.question in self._planned

@@ -1,6 +1,6 @@
 """What a good writer may do in a paraphrase, and a small model does only by mistake.
 
-The check lets these through. See "Restatements" in docs/figures.md for what they did to the reference model's.
+The check lets these through. See "Restatements" in docs/figures.md for the drift that they caused.
 """
 
 import re
@@ -23,14 +23,15 @@ _BOUND = re.compile(
 )
 _ASIDE = re.compile(r"\([^()]*\)")
 # Words that may come or go.
-_IDLE = """also very just even already itself really quite particularly highly absolutely actually simply different
-    various new now finally remember note notably example instance such including using used kind type there more
-    importantly brief however while although great vast can propose proposed paper authors study found show"""
+_IDLE = """also very just even already itself really quite particularly highly absolutely actually simply
+    different various new now finally remember note notably example instance such including using used kind
+    type there more importantly brief however while although great vast can propose proposed paper authors
+    study found show"""
 _LEAST_IN_ORDER = 0.8
 
 
 def liberty(text: str, source: str, subject: str, terms: Callable[[str], list[str]]) -> str:
-    """The first liberty that the text takes with its source, or nothing. It may name the source's `subject`."""
+    """The first liberty that the text takes with its source, or nothing. It may name the `subject`."""
     for force, leave in _FORCES:
         if (word := re.search(force, text, re.I)) and not re.search(f"{force}|{leave}", source, re.I):
             return f'the source has no "{word[0]}"'

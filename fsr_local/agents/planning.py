@@ -17,7 +17,7 @@ _MOST_AT_ONCE = 6
 
 
 class Untying(Episode):
-    """Makes a part of the question stand alone. `question` has the lead before it unless the model succeeds."""
+    """Makes a part of the question stand alone. If the model fails, `question` has the lead before it."""
 
     prompt = "untie"
     steps = 1

@@ -1,6 +1,6 @@
 """Chooses, from all that searches turn up, the evidence that is worth the model's time.
 
-A statement is worth as much as it bears on the question, reads well alone, adds to what is kept, and is short.
+A statement is worth as much as it bears on the question, reads well alone, is new, and is short.
 """
 
 import math

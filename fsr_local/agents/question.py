@@ -6,7 +6,8 @@ from fsr_local.text.terms import terms
 
 _ASKING = r"(?:what|which|who|when|where|why|how|is|are|does|do|can|should|как|почему|какие|что|когда)\b"
 _CLAUSES = re.compile(
-    rf"[?？;；]\s*|,\s+(?:and\s+|и\s+|а\s+)?(?={_ASKING})|\s+and\s+(?=(?:what|why|how|(?:when|where|which) (?:is|are|does|do|can|should))\b)",
+    rf"[?？;；]\s*|,\s+(?:and\s+|и\s+|а\s+)?(?={_ASKING})"
+    r"|\s+and\s+(?=(?:what|why|how|(?:when|where|which) (?:is|are|does|do|can|should))\b)",
     re.I,
 )
 _LIST = re.compile(r",\s*(?:and\s+|or\s+)?|\s+(?:and|or|with|to|vs\.?|versus|и)\s+|[、，]", re.I)

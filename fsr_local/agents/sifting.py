@@ -34,7 +34,8 @@ _SIGNPOST = re.compile(
     |\b(?:our|the)\ (?:aim|objective|purpose)\ (?:of\ this\ \w+\ )?was\ to\b
     |^To\ (?:determine|study|investigate|assess|evaluate|examine|compare|explore|describe|estimate)\b
      (?![^.]*,\ (?:use|run|one|you)\b)
-    |(?:,\ see|\brefer\ to|\bconsider\ reading|\b(?:described|discussed|explained|documented)\ (?:at|in))\ [^.]{0,60}\.$
+    |(?:,\ see|\brefer\ to|\bconsider\ reading|\b(?:described|discussed|explained|documented)\ (?:at|in))
+     \ [^.]{0,60}\.$
     |\w\.rst\b|\b(?:our|the\ (?:above|previous))\ example\b|\bthe\ (?:diagram|figure)\b|\bstep\ \(\w\)
     |^the\ following\b(?![^:]*:\ \S)|\bthis\ (?:review|manual)\b|\bfrom\ this\ article\b
     |\b(?:is|are)\ (?:discussed|reviewed)\.$|^(?:future|further)\ (?:studies|research|work)\b

@@ -68,7 +68,7 @@ class Budget:
 
 
 def _is_intricate(evidence: Evidence) -> bool:
-    """A small model garbles these unseen by the check: code, rows, figures paired by order, and long texts."""
+    """A small model garbles these unseen by the check: code, rows, figures paired by order, long texts."""
     text, span = evidence.text, evidence.spans[0]
     long = len(text.split()) > _LONGEST_RESTATED or len(sentences(text, span.source.language)) > 1
     return long or span.place.kind == "row" or bool(re.search(r"`|\brespectively\b", text))

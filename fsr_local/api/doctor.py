@@ -25,8 +25,8 @@ from fsr_local.settings import Settings
 # A report of 1,000 words by the reference model takes as long as this many of the trial's calls.
 _TRIALS_A_THOUSAND_WORDS = 52
 _TRIAL = (
-    "Restate in one sentence: Engineers who inspected {} road bridges over three winters found that de-icing "
-    "salt, carried by water from blocked drains, was the main cause of corrosion in the steel of their decks, "
+    "Restate in one sentence: Engineers who saw 212 road bridges over three winters found that de-icing "
+    "salt, carried by water from blocked drains, was the main cause of corrosion in their steel decks, "
     "while heavy trucks caused most of the fatigue cracks."
 )
 _LEAST_MEMORY, _LEAST_DISK = 3e9, 1e9
@@ -156,7 +156,7 @@ def _models(settings: Settings, offline: bool) -> Iterator[Diagnosis]:
             "additionalProperties": False,
         }
         began = time.perf_counter()
-        loaded.engine.complete(Request((), (Message("user", _TRIAL.format(212)),), schema, 60))
+        loaded.engine.complete(Request((), (Message("user", _TRIAL),), schema, 60))
         seconds = (time.perf_counter() - began) * _TRIALS_A_THOUSAND_WORDS * settings.words / 1000
         seconds *= 1.5 if loaded.engine.parameters >= LARGE_MODEL else 1
     yield Diagnosis(

@@ -180,7 +180,7 @@ def cache(
 def pack(
     file: Place, prefixes: Sequence[str] = (), *, models: bool = False, docs: Sequence[Place] = ()
 ) -> Packed:
-    """Write the cached pages that start with a prefix, or all, into one file. Folders go in only as `docs`."""
+    """Put the cached pages that start with a prefix, or all, into a file. Folders go in only as `docs`."""
     from fsr_local.library import packs
 
     folders = [Path(os.path.realpath(folder)) for folder in docs]

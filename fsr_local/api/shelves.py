@@ -63,8 +63,8 @@ def disclosure(settings: Settings, service: str) -> str:
     through = f", through {settings.without_secrets().proxy}" * bool(settings.proxy)
     private = " Nothing from your folders goes into a query or an address." * bool(settings.docs)
     return (
-        f"The question, and queries made from it and from web pages, go to {service}; the pages that it lists "
-        f"are fetched{through}.{private} {NETWORK} in the workspace lists each."
+        f"The question, and queries made from it and from web pages, go to {service}; the pages that "
+        f"it lists are fetched{through}.{private} {NETWORK} in the workspace lists each."
     )
 
 

@@ -28,7 +28,10 @@ def serve(port: int, **given: Any) -> None:
 @click.command()
 @options.RESEARCH
 def mcp(**given: Any) -> None:
-    """Serve another assistant over standard input and output. It reaches only --docs, and with --web the web."""
+    """Serve another assistant over standard input and output.
+
+    It reaches only --docs, and with --web the web.
+    """
     from fsr_local.extras import require
 
     require("mcp")

@@ -46,7 +46,7 @@ class Sentence:
 
 @dataclass
 class Block:
-    """A "paragraph" is one row of one cell, a "list" has a row for each item, and a "table" its head first."""
+    """A "paragraph" is one row of one cell, a "list" has a row for each item, a "table" its head first."""
 
     kind: str
     rows: list[list[list[Sentence]]]

@@ -16,13 +16,14 @@ class Words(NamedTuple):
     close: str
 
 
-_TABLE = """
-en|Contents|Evidence by section|Round|Finding|Quotation|Conclusion|Failed the check|Checked sentences|Sources|Close
-ru|Содержание|Свидетельства по разделам|Раунд|Пересказ|Цитата|Вывод|Не подтверждено|Проверено фраз|Источники|Закрыть
-zh|目录|各节证据|轮次|转述|引文|结论|未通过核查|已核查语句|来源|关闭
-"""
-_WORDS = {row[:2]: Words(*row.split("|")[1:]) for row in _TABLE.strip().split("\n")}
+_TABLE = {
+    "en": "Contents|Evidence by section|Round|Finding|Quotation|Conclusion|"
+    "Failed the check|Checked sentences|Sources|Close",
+    "ru": "Содержание|Свидетельства по разделам|Раунд|Пересказ|Цитата|Вывод|"
+    "Не подтверждено|Проверено фраз|Источники|Закрыть",
+    "zh": "目录|各节证据|轮次|转述|引文|结论|未通过核查|已核查语句|来源|关闭",
+}
 
 
 def words_for(language: str) -> Words:
-    return _WORDS.get(language, _WORDS["en"])
+    return Words(*_TABLE.get(language, _TABLE["en"]).split("|"))

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Library:
-    """The text of the user's folders and cached pages. Any number of runs may have it open, each on one thread."""
+    """The text of folders and cached pages. Any number of runs may have it open, each on one thread."""
 
     def __init__(self, home: Path | None = None) -> None:
         self._home = _real(home or paths.home())

@@ -79,7 +79,7 @@ def unpack(library: Library, file: Path) -> Packed:
             names = dict.fromkeys(n.split("/")[1] for n in archive.namelist() if n.startswith("folders/"))
             folders = [_folder(archive, name) for name in names if name]
     except (*_DAMAGE, OSError) as error:
-        # A damaged offset makes zipfile seek before the file's start. Other errors of the system are not the pack's.
+        # A damaged offset makes zipfile seek before the file's start. Other errors are the system's.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise LibraryError(

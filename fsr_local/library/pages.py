@@ -31,7 +31,7 @@ COMMIT;
 
 
 class Page(NamedTuple):
-    """`fetched` is in seconds since 1970, `date` is the one that the page states, and `links` has one a line."""
+    """`fetched` is in seconds since 1970, `date` is the page's own, and `links` has one a line."""
 
     url: str
     fetched: float

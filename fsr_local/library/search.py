@@ -106,7 +106,7 @@ def _is_lone(term: str) -> bool:
 
 
 def _matches(db: "Database", scope: Scope, wanted: Sequence[str], limit: int) -> list[_Candidate]:
-    """The best passages by BM25. Of those with the same words, the first that is no reprint stands for all."""
+    """The best passages by BM25. Of those with the same words, the first original stands for all."""
     found: dict[str, _Candidate] = {}
     depth = 2 * limit
     while True:

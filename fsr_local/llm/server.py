@@ -184,8 +184,8 @@ class ServerEngine:
         )
         if 0 < read < words:
             raise ModelError(
-                f"{server.url} read only {read} tokens of a prompt of {words} words. Give its model a context "
-                "of 4,096 tokens; for Ollama, set OLLAMA_CONTEXT_LENGTH."
+                f"{server.url} read only {read} tokens of a prompt of {words} words. Give its model a "
+                "context of 4,096 tokens; for Ollama, set OLLAMA_CONTEXT_LENGTH."
             )
         self.usage.read += read
         self.usage.written += usage.get("completion_tokens") or 0

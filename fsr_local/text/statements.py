@@ -54,8 +54,9 @@ _UNNAMED = re.compile(
 _CONNECTIVE = re.compile(
     r"(?:However|Also|Thus|Hence|Moreover|Furthermore|Additionally|Finally|Therefore|Consequently|Similarly|So"
     r"|Nevertheless|Nonetheless|Besides|Conversely|Indeed|Alternatively|(?:First|Second|Third)(?:ly)?|Now"
-    r"|In (?:addition|contrast|conclusion|particular|fact|essence|other words|summary)|On the (?:other hand|contrary)"
-    r"|For (?:example|instance)|As a result), |(?:And|But) |(?:Please n|N)ote that "
+    r"|In (?:addition|contrast|conclusion|particular|fact|essence|other words|summary)"
+    r"|On the (?:other hand|contrary)|For (?:example|instance)|As a result), "
+    r"|(?:And|But) |(?:Please n|N)ote that "
 )
 _BULLET = re.compile(r"(?:([:.;,])|(?<=\S))[ ]*\n\s*(?:[-*+•]|\d{1,3}[.)])[ ]+")
 _FENCED = re.compile(r"^```.*\n((?s:.*?))\s*(?:^```|\Z)", re.M)

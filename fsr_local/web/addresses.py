@@ -19,19 +19,20 @@ _LOCAL_NAME = re.compile(r"^[^.]+$|\.(?:localhost|local|localdomain|internal|lan
 # IPv6 addresses that stand for the IPv4 address in their last 32 bits.
 _WRAPPERS = [ipaddress.IPv6Network(prefix) for prefix in ("::/96", "::ffff:0:0/96", "64:ff9b::/96")]
 _KINDS = {
-    "reprint": r"(?:^|\.)(?:msn\.com|(?:news|finance)\.yahoo\.com|aol\.com|flipboard\.com|newsbreak\.com)/",
-    "paper": r"(?:^|\.)(?:(?:a|bio|med)rxiv\.org|doi\.org|ncbi\.nlm\.nih\.gov|aclanthology\.org|openreview\.net)/"
+    "reprint": r"(?:^|\.)(?:msn\.com|(?:news|finance)\.yahoo\.com|aol\.com|flipboard\.com)/",
+    "paper": r"(?:^|\.)(?:(?:a|bio|med)rxiv\.org|doi\.org|ncbi\.nlm\.nih\.gov|aclanthology\.org)/"
     r"|/doi/|/10\.\d{4,5}/",
     "official": r"^[^/]*\.(?:gov|mil|int|edu|europa\.eu|(?:gov|gouv|go|ac|edu)\.[a-z]{2})/",
     "encyclopedia": r"(?:^|\.)(?:wikipedia\.org|britannica\.com)/",
-    "forum": r"(?:^|\.)(?:reddit|quora|stackexchange|stackoverflow)\.com/|^(?:forums?|community)\.|/forums?/",
+    "forum": r"(?:^|\.)(?:reddit|quora|stackexchange|stackoverflow)\.com/"
+    r"|^(?:forums?|community)\.|/forums?/",
     "documentation": r"^(?:docs?|developer)\.|\.readthedocs\.io/|/(?:docs|manual)/",
     "blog": r"^blog\.|(?:^|\.)(?:medium|substack|wordpress|blogspot)\.com/|/blog/",
 }
 
 
 def clean(url: str, base: str = "") -> str:
-    """The address, as seen from `base`, without its fragment and tracking. Nothing, if it is not one that may be opened."""
+    """The address, as seen from `base`, without its fragment and tracking. Nothing, if it is unfit."""
     try:
         # Only with its scheme in lower case does an address lose its :443.
         parsed = httpx2.URL(str(httpx2.URL(urljoin(base, url.strip()))))

@@ -29,7 +29,7 @@ _T = TypeVar("_T")
 
 
 class Web:
-    """`named` are addresses that the user gave, beside any in the question. `unread` collects the failures."""
+    """`named` are addresses that the user gave, beside any in the question. `unread` has the failures."""
 
     def __init__(
         self,

@@ -12,8 +12,8 @@ from tests.agents.scripted import QUESTION, Scripted, folder, problems, read, ru
 
 pytestmark = pytest.mark.usefixtures("models")
 NEWS = {
-    "news.md": "# Risks of battery recycling\n\nCrushed lithium batteries can explode in the bunkers of recycling "
-    "yards. Recycling lithium batteries carries a risk of nickel allergy for sorting crews."
+    "news.md": "# Risks of battery recycling\n\nCrushed lithium batteries can explode in the bunkers "
+    "of recycling yards. Recycling lithium batteries carries a risk of nickel allergy for sorting crews."
 }
 
 
