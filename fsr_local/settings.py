@@ -38,6 +38,10 @@ class Settings:
     def uses_web(self) -> bool:
         return self.web or not self.docs
 
+    @property
+    def kiwix(self) -> bool:
+        return self.search.lower().endswith(".zim")
+
     def checked(self) -> "Settings":
         """The same with the question on one line, or an error that names what is wrong."""
         usual = Settings("")

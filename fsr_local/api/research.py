@@ -5,25 +5,24 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
 from fsr_local import paths
-from fsr_local.agents.builder import Builder
 from fsr_local.agents.study import Study
 from fsr_local.agents.writer import Writer
-from fsr_local.api import shelves
 from fsr_local.api.engines import Engines
 from fsr_local.api.library import mended
 from fsr_local.api.reports import write_page
+from fsr_local.api.shelves import Shelves
 from fsr_local.errors import NoEvidenceError, UsageError
 from fsr_local.events import Listener, Notice, cancellable, ignore
-from fsr_local.library import Library, Skipped
+from fsr_local.library import Skipped
 from fsr_local.paths import Place
 from fsr_local.report.claims import Claim
 from fsr_local.report.layout import TAKEAWAYS
 from fsr_local.settings import Settings
-from fsr_local.text.language import language_of
 from fsr_local.workspace.control import read_outline, read_todos, rounds_done
 from fsr_local.workspace.files import PAGE, REPORT, TODOS, Workspace
 from fsr_local.workspace.names import free_name
@@ -133,7 +132,7 @@ def anchored(settings: Settings) -> Settings:
             raise UsageError("A path is empty. Name the folder.")
         return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 - Path's raises on ~nobody.
 
-    search = absolute(settings.search) if settings.search.endswith(".zim") else settings.search
+    search = absolute(settings.search) if settings.kiwix else settings.search
     model = absolute(settings.model) if os.path.isfile(settings.model) else settings.model  # noqa: PTH113
     return replace(settings, docs=[*map(absolute, settings.docs)], search=search, model=model)
 
@@ -158,42 +157,16 @@ class _Run:
     def _run(self, gather: bool, write: bool) -> Result:
         workspace, settings, listener = self.workspace, self.settings, self.listener
         with ExitStack() as stack:
-            if gather:
-                library = stack.enter_context(Library())
-                shelves.update_folders(library, settings, self.passwords, listener)
-                # The language shapes web queries, so there the folders must have no say in it.
-                hints = [] if settings.uses_web else library.languages(map(Path, settings.docs))
-                asked_in = language_of(settings.question, hints)
-                settings = replace(settings, language=settings.language or asked_in, asked_in=asked_in)
-                if settings.uses_web:
-                    from fsr_local.web.client import Web
-
-                    # A library of its own, so that neither origin's search must set up its scope again.
-                    pages = stack.enter_context(Library())
-                    web = stack.enter_context(Web(pages, settings, listener, shelves.recorder(workspace)))
-                listener(Notice(shelves.disclosure(settings, web.service if settings.uses_web else "")))
+            shelves = Shelves(stack, workspace, settings, self.passwords, listener) if gather else None
+            settings = shelves.settings if shelves else settings
             loaded = (self.engines or stack.enter_context(Engines())).load(settings, listener)
             stack.enter_context(workspace.locked())
             workspace.configure(replace(settings, model=loaded.name))
             listener(Notice(f"Workspace: {workspace.root}"))
             study = stack.enter_context(closing(Study(workspace, loaded.engine, loaded.fluent, listener)))
             self._warn(study)
-            unread: list[Skipped] = []
-            if gather:
-                sources = [shelves.web_shelf(study, pages, web)] if settings.uses_web else []
-                sources += [shelves.folder_shelf(study, library)] if settings.docs else []
-                review = self.review
-                try:
-                    Builder(
-                        study, sources, (lambda: review(workspace.root / TODOS)) if review else None
-                    ).run()
-                except NoEvidenceError:
-                    if settings.uses_web:
-                        web.require_results()
-                    raise
-                if settings.uses_web:
-                    web.close()
-                    unread = web.unread
+            review = partial(self.review, workspace.root / TODOS) if self.review else None
+            unread = shelves.gather(study, review) if shelves else []
             if claims := Writer(study).run() if write else None:
                 write_page(workspace)
             return _result(study, claims, unread)

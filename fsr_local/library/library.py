@@ -26,9 +26,10 @@ if TYPE_CHECKING:
 class Library:
     """The text of folders and cached pages. Any number of runs may have it open, each on one thread."""
 
-    def __init__(self, home: Path | None = None) -> None:
+    def __init__(self, home: Path | None = None, *, index: Path | None = None) -> None:
+        """With a folder as `index`, it has the cached pages of `home` but an index of its own."""
         self._home = _real(home or paths.home())
-        self.file = self._home / store.FILE_NAME
+        self.file = (index or self._home) / store.FILE_NAME
         self._scoped: tuple[object, Scope] | None = None
         self._open: list[Database | Pages] = []
         with self._guard():
@@ -136,13 +137,11 @@ class Library:
         kind, fetched = (page.kind, page.day) if page else ("", "")
         return Source(location, title, author, date, digest, language, text, kind, fetched)
 
-    def lend(self, source_id: int, workspace: Path) -> None:
+    def lend(self, location: str, workspace: Path) -> None:
         """Record that the workspace holds a copy of the source."""
         with self._guard():
-            self._db.execute(
-                "INSERT OR IGNORE INTO loans SELECT origin, ? FROM sources WHERE id = ?",
-                [os.fsencode(_real(workspace)), source_id],
-            )
+            loan = [os.fsencode(location), os.fsencode(_real(workspace))]
+            self._db.execute("INSERT OR IGNORE INTO loans VALUES (?, ?)", loan)
 
     def folders(self) -> list[Folder]:
         with self._guard():

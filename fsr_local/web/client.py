@@ -45,7 +45,7 @@ class Web:
         hosts = [*settings.allow_host, *settings.site, *map(host_of, [*named, *self._named])]
         self._fetcher, self._reader = Fetcher(settings.proxy, hosts, record), Reader()
         self._kiwix = self._searcher = None
-        if settings.search.endswith(".zim"):
+        if settings.kiwix:
             self._kiwix = Kiwix(Path(settings.search), settings.asked_in or "en")
         elif not settings.offline:
             self._searcher = Searcher(settings, self._fetcher, self._pages, record, listener)
@@ -79,7 +79,7 @@ class Web:
             for query in queries:
                 self._search(query, _FEWEST_RESULTS)
 
-    def search(self, query: str, limit: int, language: str) -> list[Hit]:
+    def search(self, query: str, limit: int) -> list[Hit]:
         """The best passages of the pages that this run has come across, or offline of all that are cached."""
         if self._searcher or self._kiwix:
             self.load([*self._named, *self.results(query, max(_FEWEST_RESULTS, limit // _PASSAGES_A_RESULT))])
@@ -88,7 +88,7 @@ class Web:
                 url: kind for url, kind in self._pages.kinds(self._since).items() if self._fits(url)
             }
             self._library.index_pages(self._reached)
-        return self._library.search(query, [], limit, pages=self._reached, language=language)
+        return self._library.search(query, [], limit, pages=self._reached, language=self._settings.asked_in)
 
     def results(self, query: str, count: int) -> list[str]:
         return self._awaited([self._search(query, count)], "")[0]

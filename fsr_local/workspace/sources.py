@@ -34,8 +34,8 @@ class Archive:
         self.copies: dict[str, Copy] = {}
         self.altered: list[str] = []
         """Copies whose text no longer has the hash that it was archived with. They are not evidence."""
-        self.on_keep: dict[Origin, Callable[[Source], None]] = {}
-        """Told of each source of that origin just before it is copied."""
+        self.on_keep: Callable[[Source], None] = lambda source: None
+        """Told of each source just before it is copied."""
         self._by_hash: dict[str, Copy] = {}
         for path in workspace.list(SOURCES):
             self._load(path, workspace.read(path))
@@ -45,8 +45,7 @@ class Archive:
 
     def keep(self, source: Source, origin: Origin) -> Copy:
         if source.hash not in self._by_hash:
-            if origin in self.on_keep:
-                self.on_keep[origin](source)
+            self.on_keep(source)
             name = free_name(title_of(source), lambda name: self._workspace.exists(f"{SOURCES}/{name}.md"))
             fields = {"title": source.title, "author": source.author, "date": source.date, "origin": origin}
             fields |= {"location": source.location, "kind": source.kind, "fetched": source.fetched}

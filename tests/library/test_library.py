@@ -170,8 +170,8 @@ def test_forgotten_text_is_gone_from_the_disk(library, docs, home, tmp_path):
     workspace = tmp_path / "workspace"
     workspace.mkdir()
     [hit] = library.search("quokka", [docs], 5)
-    library.lend(hit.source, workspace)
-    library.lend(hit.source, tmp_path / "deleted workspace")
+    library.lend(str(hit.path), workspace)
+    library.lend(str(hit.path), tmp_path / "deleted workspace")
     write(hit.path, "numbat")
     library.update(docs)
     with Library() as other:
