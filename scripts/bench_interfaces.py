@@ -54,7 +54,7 @@ def main() -> None:
     (out / "questions").write_text(given.question, encoding="utf-8")
     batch = fsr("batch", str(out / "questions"), *options, "--out")
     timed(fsr("research", given.question, *options, "--words", "100"))
-    with LocalCluster(1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         runs = {
             "cli": lambda: timed(fsr("research", given.question, *options)),
             "python": lambda: timed([sys.executable, "-c", PYTHON, given.question, given.docs, given.words]),

@@ -1,7 +1,8 @@
 """Hands work to a Dask cluster. Its workers run the same functions that one machine would."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -28,19 +29,21 @@ class Cluster:
         """Each item with its result, as they finish. Dask runs the work of a lost worker again."""
         from distributed import KilledWorker, wait
 
-        waiting, running = iter(items), dict[Any, _A]()
+        waiting, running, workers = iter(items), dict[Any, _A](), 1
         while True:
-            room = 2 * max(1, len(self._client.nthreads())) - len(running)
-            for item in islice(waiting, max(0, room)):
+            had, workers = workers, len(self._client.nthreads())
+            if had and not workers:
+                self._listener(
+                    Notice("The cluster has no worker. Waiting for one: start it with `dask worker`.")
+                )
+            for item in islice(waiting, max(0, 2 * max(1, workers) - len(running))):
                 running[self._client.submit(function, item, *shared, pure=False)] = item
             if not running:
                 return
-            try:
-                done = wait(list(running), timeout=1, return_when="FIRST_COMPLETED").done  # type: ignore[no-untyped-call]
-            except TimeoutError:
-                done = ()
+            with suppress(TimeoutError):
+                wait(list(running), timeout=1, return_when="FIRST_COMPLETED")  # type: ignore[no-untyped-call]
             self._listener(Waiting())
-            for future in done:
+            for future in [future for future in running if future.done()]:
                 item = running.pop(future)
                 try:
                     yield item, future.result()
@@ -77,6 +80,7 @@ def connected(scheduler: str, offline: bool, listener: Listener) -> Iterator[Clu
         return
     require("cluster")
     from distributed import Client
+    from distributed.comm import CommClosedError
 
     from fsr_local.llm.server import is_this_machine
 
@@ -97,7 +101,10 @@ def connected(scheduler: str, offline: bool, listener: Listener) -> Iterator[Clu
             f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`."
         ) from error
     with client:
-        disclose(workers := list(client.nthreads()))  # type: ignore[no-untyped-call]
-        if not workers:
-            listener(Notice(f"Waiting for a worker. Start one with `dask worker {scheduler} --nthreads 1`."))
-        yield Cluster(client, listener)
+        disclose(list(client.nthreads()))  # type: ignore[no-untyped-call]
+        try:
+            yield Cluster(client, listener)
+        except (CancelledError, CommClosedError) as error:
+            raise FsrError(
+                f"The scheduler at {scheduler} is gone. Run the command again: finished work is kept."
+            ) from error

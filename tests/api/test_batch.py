@@ -66,7 +66,7 @@ def test_a_cluster_loses_a_worker_and_still_delivers_every_report(tmp_path, mode
     ]
     with (
         LocalCluster(
-            2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
