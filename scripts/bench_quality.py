@@ -32,10 +32,11 @@ class Ranker:
         return None
 
 
-def evidence(folder: Path) -> str:
-    """A knowledge base's quotations, the earlier rounds first."""
+def evidence(folder: Path, rounds: int = sys.maxsize) -> str:
+    """A knowledge base's quotations up to a round, the earlier rounds first."""
     workspace = Workspace.open(folder)
-    return "\n".join(item.text for item in KnowledgeBase(workspace, Archive(workspace)).evidence)
+    notes = KnowledgeBase(workspace, Archive(workspace)).notes.values()
+    return "\n".join(item.text for note in notes if note.round <= rounds for item in note.evidence)
 
 
 def report(evaluation: Evaluation, task: Task) -> dict[str, float]:
@@ -52,13 +53,13 @@ def report(evaluation: Evaluation, task: Task) -> dict[str, float]:
 
 
 def rounds(evaluation: Evaluation, task: Task) -> None:
-    """A run of three rounds is the start of a run of five."""
-    for count, name in ((1, "one"), (3, "more"), (5, "more")):
-        folder, written = evaluation.out / name / task.id, evaluation.out / "reports" / task.id
-        if count == 3 and written.exists() and not folder.exists():
-            shutil.copytree(written, folder)
-        timed(task.command(folder, "--rounds", str(count), verb="gather"))
-        figures = evaluation.score(task, evidence(folder), words=sys.maxsize)
+    """A run of fewer rounds is the start of a run of five."""
+    folder, written = evaluation.out / "more" / task.id, evaluation.out / "reports" / task.id
+    if written.exists() and not folder.exists():
+        shutil.copytree(written, folder)
+    timed(task.command(folder, "--rounds", "5", verb="gather"))
+    for count in (1, 3, 5):
+        figures = evaluation.score(task, evidence(folder, count), words=sys.maxsize)
         show(task=task.id, rounds=count, coverage=figures["coverage"], words=figures["words"])
 
 

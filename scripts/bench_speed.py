@@ -44,12 +44,14 @@ def scored(
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--peer", help='a command that takes DOCS "QUESTION" OUT.md --words N')
+    options.add_argument("--one-round", action="store_true", help="time runs of one round too")
     arguments = options.parse_args()
     evaluation = Evaluation(arguments)
     runs: dict[str, list[tuple[float, float]]] = {}
     for task in (evaluation.tasks[name] for name in TASKS):
         runs.setdefault("reports", []).append(ours(evaluation, task, "reports"))
-        runs.setdefault("one-round", []).append(ours(evaluation, task, "one-round", "--rounds", "1"))
+        if arguments.one_round:
+            runs.setdefault("one-round", []).append(ours(evaluation, task, "one-round", "--rounds", "1"))
         if arguments.peer:
             runs.setdefault("peer", []).append(theirs(evaluation, task, arguments.peer))
     for name, rows in runs.items():

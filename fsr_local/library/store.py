@@ -85,7 +85,7 @@ def connect(file: Path, schema: str = _SCHEMA, newest: int = FORMAT) -> "Databas
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not file.exists():
         file.touch(0o600)  # SQLite gives its side files the same mode.
-    connection = sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     db = Database(connection, execute_plugins=False)
     with contextlib.ExitStack() as on_failure:
         on_failure.callback(db.close)

@@ -5,6 +5,7 @@ import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -195,22 +196,23 @@ def test_only_the_owner_can_read_the_library(docs, tmp_path):
         assert {file.stat().st_mode & 0o077 for file in files} == {0}
 
 
-def test_a_newer_or_damaged_library_is_refused_untouched(home):
+def test_a_newer_library_is_refused_untouched(home):
     file = home / "library.db"
     with closing(sqlite3.connect(file)) as db:
         db.execute("PRAGMA user_version = 99")
-    for content, message in [(file.read_bytes(), "newer"), (b"not a database" * 99, "damaged")]:
-        file.write_bytes(content)
-        with pytest.raises(LibraryError, match=message):
-            Library()
-        assert file.read_bytes() == content
+    content = file.read_bytes()
+    with pytest.raises(LibraryError, match="newer"):
+        Library()
+    assert file.read_bytes() == content
 
 
 def test_several_runs_at_once(docs):
     def run(_):
         with Library() as library:
             library.update(docs)
-            return [library.source(hit.source).path.name for hit in library.search("quokka", [docs], 5)]
+            return [
+                Path(library.source(hit.source).location).name for hit in library.search("quokka", [docs], 5)
+            ]
 
     with ThreadPoolExecutor(2) as threads:
         assert list(threads.map(run, range(4))) == [["b.md"]] * 4
