@@ -47,7 +47,7 @@ _BREVITY, _OWN_ANSWER = 0.6, 0.05
 _CORE = 10
 # Set by judgement, to about two ranks near the top: first-hand pages go before those that retell them.
 _KINDS = {"paper": 0.4, "official": 0.4, "documentation": 0.3, "forum": -0.4, "reprint": -0.8}
-_LONG_STUDY = 80
+_LONG_STUDY, _MOST_PILED = 80, 200
 # A statement this close to the question begins to restate it, and loses worth at this rate.
 _ECHO, _ECHO_COST = 0.6, 2.0
 
@@ -144,15 +144,16 @@ class Pool:
         worth = bearing * density * np.exp(-_ECHO_COST * np.maximum(near - _ECHO, 0))
         worth *= self._novelty(self.finds.all, taken)
         odds = [find.clarity for find in self.finds.all] + _ON_SUBJECT * (near - self.meaning.usual_closeness)
-        # What is unfit is never taken, so in a long study it piles up at the top.
-        weighed = 40 + 2 * count + 5 * max(0, len(taken) - _LONG_STUDY)
-        best = np.argsort(-worth * _chance(odds) ** _WELCOME)[:weighed]
-        finds = [self.finds.all[i] for i in best]
         narrower = not naming and todo not in (self.question, *self.parts)
+        # What is unfit is never taken, so in a long study it piles up at the top of the user's questions.
+        piled = 5 * max(0, len(taken) - _LONG_STUDY)
+        weighed = 40 + 2 * count + (min(piled, _MOST_PILED) if narrower else piled)
+        best = np.argsort(-worth * _chance(odds) ** _WELCOME)[:weighed]
+        if narrower:
+            best = best[self.meaning.answers(todo, [self.finds.all[i].text for i in best]) > ON_POINT_ANSWER]
+        finds = [self.finds.all[i] for i in best]
         welcome = _chance(odds[best] + _LAG * self._lag(self.question if narrower else todo, finds))
         worth = worth[best] * self._fitness(todo, finds) * welcome**_WELCOME * (welcome > _UNWELCOME)
-        if narrower:
-            worth *= self.meaning.answers(todo, [find.text for find in finds]) > ON_POINT_ANSWER
         picked: list[Evidence] = []
         while len(picked) < count and worth.max(initial=0) > 0:
             find = finds[int(worth.argmax())]

@@ -6,4 +6,4 @@ from fsr_local.library.readers.document import Document, UnreadableError
 __all__ = ["VERSION", "Document", "UnreadableError", "read", "read_bytes"]
 
 # Raise this whenever a reader's output changes, so that libraries read their files again.
-VERSION = 3
+VERSION = 4

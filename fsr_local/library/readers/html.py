@@ -11,7 +11,8 @@ from fsr_local.library.readers.document import Document
 from fsr_local.library.readers.html_text import Element, render, words
 from fsr_local.library.readers.writing import first_heading, stated
 
-_UNSEEN = ("script", "style", "template", "noscript", "svg", "iframe", "select", "button", "nav", "rt", "del")
+_UNSEEN = ("script", "style", "template", "noscript", "svg", "iframe", "select", "button", "nav", "rt")
+_STRUCK_OUT = ("del", "s", "strike")
 _MAYBE_HIDDEN = etree.XPath("//*[@hidden or @style or @role] | //a[@class]")
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden", re.I)
 _MAIN = etree.XPath("//main | //*[@role='main']")
@@ -75,7 +76,7 @@ def _clean(page: Element) -> None:
             element.tag = "template"
     # An element that was never closed holds the rest of the page.
     for main in page.iter("main", "body"):
-        for element in main.iterancestors(*_UNSEEN):
+        for element in main.iterancestors(*_UNSEEN, *_STRUCK_OUT):
             element.tag = "div"
     # A footnote's mark would stick to the number before it, and so would an exponent.
     for element in page.xpath("//sup[a or parent::a]"):
@@ -84,7 +85,7 @@ def _clean(page: Element) -> None:
         if re.fullmatch(r"[-−]?\d+", element.text or ""):
             element.text = f"^{element.text}"
     etree.strip_tags(page, "sup", "sub")
-    etree.strip_elements(page, "title", *_UNSEEN, with_tail=False)
+    etree.strip_elements(page, "title", *_UNSEEN, *_STRUCK_OUT, with_tail=False)
 
 
 def _article(page: Element) -> str:
