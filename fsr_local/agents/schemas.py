@@ -22,7 +22,7 @@ def question(most: int) -> Schema:
 
 def sentence(opening: str, most: int) -> Schema:
     """One sentence, which ends at its first full stop."""
-    start = re.escape(opening).replace("\\ ", " ")
+    start = _literal(opening)
     return {"type": "string", "pattern": rf"^{start}([^{_BANNED}.。]|\.[0-9a-zA-Z_]){{1,{most}}}[.。]?$"}
 
 
@@ -38,6 +38,11 @@ def several(item: Schema, fewest: int, most: int) -> Schema:
     return {"type": "array", "items": item, "minItems": fewest, "maxItems": most}
 
 
+def _literal(text: str) -> str:
+    """An escaped space crashes Ollama's grammar."""
+    return re.escape(text).replace("\\ ", " ")
+
+
 def _none_of(openings: Sequence[str], also: str = "") -> str:
     """A pattern for a start that is none of these. Grammars have no negative lookahead."""
     firsts = sorted({opening[0] for opening in openings})
@@ -45,5 +50,5 @@ def _none_of(openings: Sequence[str], also: str = "") -> str:
     for first in firsts:
         rests = [opening[1:] for opening in openings if opening[0] == first]
         if all(rests):
-            choices.append(re.escape(first) + _none_of(rests))
+            choices.append(_literal(first) + _none_of(rests))
     return f"({'|'.join(choices)})"
