@@ -80,6 +80,7 @@ def _block(document: Any, block: Block, unproven: str) -> None:
             )
         return
     table = document.add_table(len(block.rows), len(block.rows[0]), "Light Shading")
+    table._tbl.tblPr.find(qn("w:tblLook")).attrib.update({qn("w:noHBand"): "1", qn("w:val"): "06A0"})
     others = max(1, len(table.columns) - 1)
     for number, column in enumerate(table.columns):
         column.width = Cm(13.2 / others if number else 2.8)
