@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from fsr_local.cli import main
-from tests.agents.scripted import QUESTION, folder
+from tests.agents.scripted import DOCUMENTS, QUESTION, folder
+from tests.web.loopback import article
 
 
 def fsr(*arguments, **options):
@@ -80,3 +81,16 @@ def test_review_in_a_terminal_opens_the_editor(tmp_path, models):
         .read_text()
         .endswith("\n- [COMPLETE] What is the slag sold for? (private)\n")
     )
+
+
+def test_cache_pack_unpack_and_forget(tmp_path, serve, monkeypatch):
+    site = serve({"/docs/": article(DOCUMENTS["smelting.md"])})
+    assert fsr("cache", f"{site.url}/gone").exit_code == 1
+    assert fsr("cache", "--site", f"{site.url}/docs/").stdout == "1 page in the cache, 0 not read.\n"
+    assert fsr("library", "pack", tmp_path / "trip.zip", site.url).stdout == "Packed 1 page.\n"
+    monkeypatch.setenv("FSR_HOME", str(tmp_path / "elsewhere"))
+    assert json.loads(fsr("library", "unpack", tmp_path / "trip.zip", "--json").stdout)["pages"] == 1
+    assert fsr("library", "list", "--pages").stdout == f"{site.url}/docs/\n"
+    hit = json.loads(fsr("search", "furnace", "--json").stdout)
+    assert hit["url"] == f"{site.url}/docs/" and "path" not in hit
+    assert "Forgot 1 document" in fsr("library", "forget", site.url).stdout
