@@ -83,7 +83,9 @@ def answering(question: str, claims: Sequence[Claim], meaning: Meaning) -> list[
         - len(claim.text) / 80
         for claim in claims
     ]
-    return [claims[i] for i in (-scores).argsort(kind="stable")]
+    ranked = [claims[i] for i in (-scores).argsort(kind="stable")]
+    # A table's row sums nothing up.
+    return sorted(ranked, key=lambda claim: claim.evidence[0].spans[0].place.kind == "row")
 
 
 def cells(

@@ -80,7 +80,7 @@ def connected(scheduler: str, offline: bool, listener: Listener) -> Iterator[Clu
         return
     require("cluster")
     from distributed import Client
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     from fsr_local.llm.server import is_this_machine
 
