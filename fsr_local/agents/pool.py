@@ -223,6 +223,10 @@ class Pool:
         self._bearings[query] = 1 / (1 + np.exp(even - score))
         return self._bearings[query]
 
+    def _hits(self, query: str) -> Floats:
+        """How well each of a query's passages answers it, the worst first."""
+        return np.sort(self.meaning.answers(query, list(self._ranks.get(query, ()))))
+
     def _fitness(self, todo: str, finds: Sequence[Find]) -> Floats:
         """A factor for how well each find's own words answer the todo. It is 0 for one off the subject."""
         texts, passages = [find.text for find in finds], [find.passages[0] for find in finds]
@@ -230,7 +234,7 @@ class Pool:
         fits = around + _CORE_LOGITS * self._near_core(passages, passages=True) > _PASSAGE_FLOOR
         fits &= answers + _CORE_LOGITS * self._near_core(texts) > _STATEMENT_FLOOR
         best = np.maximum(answers, around)
-        hits = np.sort(self.meaning.answers(todo, list(self._ranks.get(todo, ()))))
+        hits = self._hits(todo)
         if len(hits) >= _CORE:
             good = min(_PLAIN_ANSWER, hits[-max(_CORE, len(hits) // 6 - _CORE)])
             fits &= (best > good - _PASSAGE_LAG) & (answers > good - _STATEMENT_LAG)
@@ -241,7 +245,7 @@ class Pool:
 
     def _lag(self, query: str, finds: Sequence[Find]) -> Floats:
         """By how many logits each find's passage answers better than the query's third best."""
-        hits = np.sort(self.meaning.answers(query, list(self._ranks.get(query, ()))))
+        hits = self._hits(query)
         around = self.meaning.answers(query, [find.passages[0] for find in finds])
         lag: Floats = np.minimum(around - hits[-3:].min(initial=_PLAIN_ANSWER + 1), 2)
         return lag

@@ -3,9 +3,7 @@
 import math
 import re
 import time
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from fsr_local.agents.loop import Loop
@@ -88,15 +86,11 @@ class Study:
         self.checker = Checker(Entailer.load(), settings.language)
         self.budget = Budget(settings.words, settings.rounds, engine.parameters >= LARGE_MODEL)
         self.fluent, self._traced = fluent, traced
-        self._opened = ExitStack()
+        self.files = FileIndex(workspace.root)
         self._first: tuple[float, float] | None = None
 
-    @cached_property
-    def files(self) -> FileIndex:
-        return self._opened.enter_context(closing(FileIndex(self.workspace.root)))
-
     def close(self) -> None:
-        self._opened.close()
+        self.files.close()
 
     def _record(self, step: dict[str, Any]) -> None:
         if self._traced:
