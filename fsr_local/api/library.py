@@ -178,13 +178,23 @@ def cache(
 
 
 def pack(
-    file: Place, prefixes: Sequence[str] = (), *, models: bool = False, docs: Sequence[Place] = ()
+    file: Place,
+    prefixes: Sequence[str] = (),
+    *,
+    models: bool = False,
+    docs: Sequence[Place] = (),
+    exclude: Sequence[str] = (),
 ) -> Packed:
-    """Put the cached pages that start with a prefix, or all, into a file. Folders go in only as `docs`."""
+    """Put the cached pages that start with a prefix, or all, into a file. Folders go in only as `docs`.
+
+    `exclude` adds to the patterns that a folder was indexed with.
+    """
     from fsr_local.library import packs
 
     folders = [Path(os.path.realpath(folder)) for folder in docs]
-    return _in_library(lambda library: packs.pack(library, Path(file).absolute(), prefixes, models, folders))
+    return _in_library(
+        lambda library: packs.pack(library, Path(file).absolute(), prefixes, models, folders, exclude)
+    )
 
 
 def unpack(file: Place) -> Packed:

@@ -145,7 +145,8 @@ def forget(places: tuple[str, ...], as_json: bool) -> None:
 @options.JSON
 def pack(file: Path, prefixes: tuple[str, ...], models: bool, docs: tuple[Path, ...], as_json: bool) -> None:
     """Put the cached pages, or those whose address starts with a URL, into one file."""
-    _show(fsr.pack(file, prefixes, models=models, docs=docs), "Packed", as_json)
+    packed = fsr.pack(file, prefixes, models=models, docs=docs, exclude=options.excluded(()))
+    _show(packed, "Packed", as_json)
 
 
 @library.command()

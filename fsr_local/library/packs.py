@@ -28,7 +28,12 @@ _UNSAFE = re.compile(r'[\\:*?"<>|\x00-\x1f]|^\.*$')
 
 
 def pack(
-    library: Library, file: Path, prefixes: Sequence[str], models: bool, folders: Sequence[Path]
+    library: Library,
+    file: Path,
+    prefixes: Sequence[str],
+    models: bool,
+    folders: Sequence[Path],
+    exclude: Sequence[str],
 ) -> Packed:
     """Without `prefixes`, every page. Searches are never packed: they tell what was asked."""
     urls = [url for url in library.pages.kinds() if url.startswith(tuple(prefixes) or "")]
@@ -61,7 +66,7 @@ def pack(
         for folder in folders:
             if not folder.is_dir():
                 raise UsageError(f"There is no folder {folder}. Check the name.")
-            for name, _ in Walk(folder, rules.get(folder, ()), paths.home()):
+            for name, _ in Walk(folder, [*rules.get(folder, ()), *exclude], paths.home()):
                 parts = (_UNSAFE.sub("_", part) for part in Path(name).relative_to(folder.parent).parts)
                 archive.write(name, "/".join(["folders", *parts]))
     return Packed(len(urls), tuple(model.name for model in chosen), tuple(folders))

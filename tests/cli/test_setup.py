@@ -3,6 +3,7 @@ import os
 import pty
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from click.testing import CliRunner
@@ -81,6 +82,14 @@ def test_review_in_a_terminal_opens_the_editor(tmp_path, models):
         .read_text()
         .endswith("\n- [COMPLETE] What is the slag sold for? (private)\n")
     )
+
+
+def test_a_pack_leaves_out_what_the_config_excludes(tmp_path, home):
+    (home / "config.toml").write_text('exclude = ["risks.md"]\n')
+    assert fsr("library", "pack", tmp_path / "trip.zip", "--docs", folder(tmp_path / "docs")).exit_code == 0
+    with zipfile.ZipFile(tmp_path / "trip.zip") as archive:
+        names = archive.namelist()
+    assert "folders/docs/smelting.md" in names and "folders/docs/risks.md" not in names
 
 
 def test_cache_pack_unpack_and_forget(tmp_path, serve, monkeypatch):
